@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace pirogue {
+
+// The files that one command writes. They are made under temporary names and get their own at commit(), so a command
+// that fails leaves nothing new behind and spoils nothing old.
+class OutputFiles {
+ public:
+  OutputFiles() = default;
+  ~OutputFiles();
+  OutputFiles(const OutputFiles&) = delete;
+  OutputFiles& operator=(const OutputFiles&) = delete;
+
+  // Marks one of the command's inputs, which no output may replace.
+  void protect(std::filesystem::path input) { inputs_.push_back(std::move(input)); }
+
+  // Makes an empty file, and any folders above it. What is written there becomes `target`.
+  std::filesystem::path stage(const std::filesystem::path& target);
+
+  void write(const std::filesystem::path& target, std::span<const std::string_view> pieces);
+  void write(const std::filesystem::path& target, std::string_view bytes) { write(target, {&bytes, 1}); }
+
+  void commit();
+
+ private:
+  struct Staged {
+    std::filesystem::path temporary;
+    std::filesystem::path target;
+  };
+
+  void make_folder(const std::filesystem::path& folder);
+
+  std::vector<std::filesystem::path> inputs_;
+  std::vector<Staged> staged_;
+  std::vector<std::filesystem::path> new_folders_;
+};
+
+// Whether two paths lead to one existing file, through links too.
+bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+}  // namespace pirogue

@@ -1,0 +1,24 @@
+// Paddle 3's program format.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "libconvert/ir/program.h"
+
+namespace pirogue {
+
+inline constexpr int64_t kNewestJsonVersion = 4;
+
+// Fills an empty program, and gives the file's version.
+int64_t read_pir_json(std::string_view text, ir::Program& program);
+
+// Version 1, which every 3.x release reads. All the ops must be known ones.
+std::string write_pir_json(const ir::Program& program);
+
+// Keys of our own, which Paddle ignores.
+inline constexpr const char* kValueNameKey = "pirogue.name";
+inline constexpr const char* kSemanticsKey = "pirogue.semantics";
+inline constexpr const char* kNewSemantics = "3.1";
+
+}  // namespace pirogue

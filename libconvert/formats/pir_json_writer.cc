@@ -1,0 +1,138 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "libconvert/formats/dtype_codes.h"
+#include "libconvert/formats/pir_json.h"
+
+// The text is put together directly: a document tree would take most of a translation's time.
+namespace pirogue {
+namespace {
+
+std::string string_json(const std::string& text) try {
+  return nlohmann::json(text).dump();
+} catch (const nlohmann::json::exception&) {
+  throw Error("the name {} is not UTF-8, so JSON cannot hold it", quote(text));
+}
+
+template <typename Data>
+std::string tagged(std::string_view tag, const Data& data) {
+  return fmt::format(R"({{"#":"{}","D":{}}})", tag, data);
+}
+
+template <typename Items, typename Spell>
+std::string array_json(const Items& items, Spell spell) {
+  std::string text = "[";
+  for (const auto& item : items) text.append(text.size() > 1 ? "," : "").append(spell(item));
+  return text + "]";
+}
+
+std::string sizes_json(const Shape& shape) {
+  return array_json(shape, [](Dim size) { return std::to_string(size.value_or(-1)); });
+}
+
+std::string tensor_json(const TensorType& type) {
+  return tagged("0.t_dtensor",
+                fmt::format(R"([{{"#":"{}"}},{},"NCHW",[],0])", codes_of(type.dtype).json, sizes_json(type.shape)));
+}
+
+std::string type_json(const ir::Type& type) {
+  if (type.kind == ir::Type::Kind::kList) return tagged("0.t_vec", array_json(type.tensors, tensor_json));
+  require(type.is_tensor(), "the type of its result cannot be worked out");
+  return tensor_json(type.tensor());
+}
+
+std::string real_json(std::string_view tag, double value) {
+  if (std::isfinite(value)) return tagged(tag, nlohmann::json(value).dump());
+  // Paddle writes "NaN", but reads only "NAN".
+  return fmt::format(R"({{"#":"{}","VD":"{}"}})", tag, std::isnan(value) ? "NAN" : value > 0 ? "INF" : "-INF");
+}
+
+std::string attribute_json(FieldType type, const ir::Attribute& value) {
+  const auto list_of = [&](FieldType item_type) {
+    const ir::Attribute::List items = value.is<ir::Attribute::List>() ? value.list() : ir::Attribute::List{value};
+    return tagged("0.a_array",
+                  array_json(items, [&](const ir::Attribute& item) { return attribute_json(item_type, item); }));
+  };
+  switch (type) {
+    case FieldType::kBool: return tagged("0.a_bool", value.flag());
+    case FieldType::kI32:
+      require(value.integer() == static_cast<int32_t>(value.integer()), "{} does not fit 32 bits", value);
+      return tagged("0.a_i32", value.integer());
+    case FieldType::kI64: return tagged("0.a_i64", value.integer());
+    case FieldType::kF32: return real_json("0.a_f32", static_cast<float>(value.real()));
+    case FieldType::kI32s: return list_of(FieldType::kI32);
+    case FieldType::kI64s: return list_of(FieldType::kI64);
+    case FieldType::kF32s: return list_of(FieldType::kF32);
+    case FieldType::kScalars: return list_of(FieldType::kScalar);
+    case FieldType::kInts: return tagged("1.a_intarray", fmt::format("[{}]", fmt::join(value.ints(), ",")));
+    case FieldType::kScalar:
+      if (value.is<double>()) return real_json("0.a_f64", value.real());
+      return attribute_json(value.is<bool>() ? FieldType::kBool : FieldType::kI64, value);
+    case FieldType::kDType:
+      return tagged("1.a_dtype", string_json(value.dtype() ? value.text() : "Undefined(ALL_DTYPE)"));
+    case FieldType::kPlace: return tagged("1.a_place", value.text() == "cpu" ? R"([1,0,""])" : R"([0,0,""])");
+    default: return tagged("0.a_str", string_json(value.text()));
+  }
+}
+
+class Writer {
+ public:
+  explicit Writer(const ir::Program& program) : ids_(program.value_count()) {}
+
+  std::string op_json(const ir::Op& op) {
+    if (op.name == ir::kParameterOp) {
+      return fmt::format(R"({{"#":"p","A":[0,1,1,{}],"DA":[],"O":{},"OA":[{:d},0,1],"QA":[]}})",
+                         string_json(op.attribute("parameter_name").text()), result_json(op.results[0], false),
+                         op.attribute("persistable").flag());
+    }
+    const std::string attributes = array_json(op.signature->attributes, [&](const Field& field) {
+      return fmt::format(R"({{"AT":{},"N":"{}"}})", attribute_json(field.type, attribute(op, field.name)), field.name);
+    });
+    const std::string operands = array_json(op.operands, [&](const ir::Value* operand) {
+      return fmt::format(R"({{"%":{}}})", operand != nullptr ? ids_[operand->index] : 0);
+    });
+    const std::string results =
+        array_json(op.results, [&](const ir::Value* result) { return result_json(result, op.name != ir::kInputOp); });
+    return fmt::format(R"({{"#":"{}{}","A":{},"I":{},"O":{}}})", op.name.starts_with("builtin.") ? 0 : 1,
+                       op.name.substr(op.name.find('.')), attributes, operands, results);
+  }
+
+ private:
+  // Some attributes only repeat what the program says elsewhere.
+  ir::Attribute attribute(const ir::Op& op, std::string_view name) {
+    if (op.name == ir::kOutputOp && name == "col") return outputs_++;
+    if (op.name == ir::kInputOp && name == "dtype") return op.results[0]->type.tensor().dtype;
+    if (op.name == ir::kInputOp && name == "shape") {
+      Ints sizes;
+      for (const Dim size : op.results[0]->type.tensor().shape) sizes.push_back(size.value_or(-1));
+      return sizes;
+    }
+    return op.attribute(name);
+  }
+
+  std::string result_json(const ir::Value* result, bool with_name) {
+    const std::string name =
+        with_name && !result->name.empty() ? fmt::format(R"(,"{}":{})", kValueNameKey, string_json(result->name)) : "";
+    return fmt::format(R"({{"%":{},"TT":{}{}}})", ids_[result->index] = ++last_id_, type_json(result->type), name);
+  }
+
+  std::vector<int64_t> ids_;
+  int64_t last_id_ = 0;
+  int64_t outputs_ = 0;
+};
+
+}  // namespace
+
+std::string write_pir_json(const ir::Program& program) {
+  Writer writer(program);
+  const std::string ops = array_json(program.body.ops, [&](const auto& op) {
+    return '\n' + within(name_of(op->source), [&] { return writer.op_json(*op); });
+  });
+  const bool is_new = program.semantics == ir::Semantics::kFrom31;
+  return fmt::format(R"({{"base_code":{{"magic":"pir",{}"trainable":true,"version":1}},)"
+                     R"("program":{{"regions":[{{"#":"region_0","blocks":[{{"#":"block_0","args":[],"ops":{}}}]}}]}}}})"
+                     "\n",
+                     is_new ? fmt::format(R"("{}":"{}",)", kSemanticsKey, kNewSemantics) : "", ops);
+}
+
+}  // namespace pirogue

@@ -1,0 +1,24 @@
+// Choosing a program's outputs, and dropping what they do not need.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "libconvert/ir/program.h"
+
+namespace pirogue::ir {
+
+// The value that an output, a variable (at its last write) or "%ID" names. Null if there is none.
+Value* find_value(const Program& program, std::string_view name);
+
+void set_outputs(Program& program, std::span<const std::string> names);
+
+// Removes the ops that no output needs. Inputs and parameters stay.
+void remove_dead_ops(Program& program);
+
+// The inputs and parameters that some op reads, marked by Value::index.
+std::vector<bool> values_read(const Program& program);
+
+void remove_unread_inputs_and_parameters(Program& program);
+
+}  // namespace pirogue::ir

@@ -1,0 +1,70 @@
+#include "libconvert/ir/normalize.h"
+
+namespace pirogue::ir {
+namespace {
+
+void become(Op& op, const Signature* signature) {
+  op.signature = signature;
+  op.name = signature->name;
+}
+
+// Later readers of what an op overwrote now read its result.
+void make_pure(Program& program) {
+  std::vector<Value*> overwritten_by(program.value_count());
+  std::vector<bool> is_parameter(program.value_count());
+  walk(program.body, [&](Op& op) {
+    for (Value*& operand : op.operands) {
+      while (operand != nullptr && overwritten_by[operand->index] != nullptr) operand = overwritten_by[operand->index];
+    }
+    if (op.name == kParameterOp) is_parameter[op.results.at(0)->index] = true;
+    const bool in_place = op.name.ends_with('_');
+    if (in_place && op.signature == nullptr) {
+      if (const Signature* pure = find_signature(op.name.substr(0, op.name.size() - 1))) become(op, pure);
+    }
+    if (op.signature == nullptr) op.has_effects = in_place || op.results.empty() || !op.regions.empty();
+    // What batch_norm overwrites is its statistics, and only in training.
+    if (!in_place || op.signature == nullptr || op.name == "pd_op.batch_norm") return;
+    if (op.operands.empty() || op.results.empty() || op.operands[0] == nullptr) return;
+    const Value& target = *op.operands[0];
+    if (is_parameter[target.index]) {
+      op.has_effects = true;
+      op.problem = {fmt::format("updating the parameter '{}' is not supported", target.name)};
+    }
+    // A view shares its operand's elements, but leaves that operand's shape as it was.
+    if (op.results[0]->type.tensors == target.type.tensors) overwritten_by[target.index] = op.results[0];
+  });
+}
+
+}  // namespace
+
+void normalize(Program& program) {
+  std::vector<std::pair<std::string, Value*>> shadows;
+  std::erase_if(program.body.ops, [&](const std::unique_ptr<Op>& op) {
+    if (op->name == "pd_op.feed") become(*op, find_signature(kInputOp));
+    within(name_of(op->source), [&] {
+      if (op->name == kInputOp || op->name == kOutputOp || op->name == kParameterOp) {
+        require(op->results.size() == 1, "it has {} results in place of 1", op->results.size());
+      }
+      if (op->name == kOutputOp || op->name == "builtin.shadow_output") {
+        require(op->operands.size() == 1 && op->operands[0] != nullptr, "it needs one operand");
+        op->attribute(op->name == kOutputOp ? "name" : "output_name").text();
+      }
+      if (op->name == kInputOp) {
+        op->results[0]->name = op->attribute("name").text();
+        op->attributes = {{"name", op->results[0]->name}};
+      }
+    });
+    if (op->name != "builtin.shadow_output") return false;
+    op->operands[0]->name = op->attribute("output_name").text();
+    shadows.emplace_back(op->operands[0]->name, op->operands[0]);
+    return true;
+  });
+  if (program.ops_named(kOutputOp).empty()) {
+    for (const auto& [name, value] : shadows) program.append_output(name, value);
+  }
+  make_pure(program);
+  const auto column = [](const auto& op) { return op->name == kOutputOp ? op->attribute("col").integer() : -1; };
+  std::ranges::stable_sort(program.body.ops, {}, column);
+}
+
+}  // namespace pirogue::ir

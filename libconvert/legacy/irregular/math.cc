@@ -1,0 +1,142 @@
+#include <numeric>
+
+#include "libconvert/legacy/irregular/registry.h"
+
+namespace pirogue::legacy {
+namespace {
+
+Ints range(int64_t begin, int64_t end) {
+  Ints values(std::max<int64_t>(end - begin, 0));
+  std::iota(values.begin(), values.end(), begin);
+  return values;
+}
+
+// `axis` says where the smaller operand's dimensions start among the larger one's.
+void broadcast_at_axis(OpTranslation& op) {
+  const int64_t axis = op.attribute("axis", -1).integer();
+  if (axis != -1) {
+    const bool x_is_smaller = rank_of(op.input("X")) < rank_of(op.input("Y"));
+    const int64_t rank = rank_of(op.input(x_is_smaller ? "Y" : "X"));
+    ir::Value*& smaller = op.input(x_is_smaller ? "X" : "Y");
+    const Shape shape = smaller->type.tensor().shape;
+    const int64_t own = std::ssize(shape);
+    require(axis >= 0 && axis <= rank, "there is no axis {} in {} dimensions", axis, rank);
+    const int64_t trailing = rank - own - axis;
+    if (own > 0 && own < rank && trailing != 0) {
+      // A reshape to a constant is what Paddle's own passes recognise as a bias.
+      if (is_known(shape)) {
+        Ints sizes(axis, 1);
+        for (const Dim size : shape) sizes.push_back(size.value());
+        sizes.resize(rank, 1);  // dimensions of 1 may overhang
+        smaller = op.emit("reshape", {smaller, op.ints(sizes)});
+      } else {
+        require(trailing > 0, "{} does not fit at axis {} of {} dimensions", shape, axis, rank);
+        smaller = op.emit("unsqueeze", {smaller, op.ints(range(own, own + trailing))});
+      }
+    }
+  }
+  op.by_table();
+}
+
+void reduce(OpTranslation& op) {
+  if (op.attribute("reduce_all", false).flag()) {
+    op.take_input("dim");
+    op.set_attribute("dim", Ints{});
+  }
+  const ir::Attribute dtype = op.attribute("out_dtype", -1);
+  if (op.type() != "reduce_sum" && dtype.integer() >= 0)
+    op.input("X") = op.emit("cast", {op.input("X")}, {{"dtype", dtype_from_code(dtype)}});
+  op.by_table();
+}
+
+void matmul(OpTranslation& op) {
+  op.expect("head_number", 1);
+  op.by_table();
+  const ir::Attribute alpha = op.attribute("alpha", 1.0);
+  if (alpha.real() != 1) op.output("Out") = op.emit("scale", {op.output("Out"), op.number(alpha)});
+}
+
+// Each operand is a matrix whose rows are its first `*_num_col_dims` dimensions.
+void mul(OpTranslation& op) {
+  const auto flatten = [&](ir::Value* value, int64_t first, int64_t last) {
+    return first == last ? value : op.emit("flatten", {value}, {{"start_axis", first}, {"stop_axis", last}});
+  };
+  const int64_t x_rows = op.attribute("x_num_col_dims", 1).integer();
+  const int64_t y_rows = op.attribute("y_num_col_dims", 1).integer();
+  const Shape y_shape = op.input("Y")->type.tensor().shape;
+  require(x_rows > 0 && y_rows > 0 && y_rows < std::ssize(y_shape), "the operands cannot be split at {} and {}", x_rows,
+          y_rows);
+  op.input("X") = flatten(op.input("X"), x_rows, rank_of(op.input("X")) - 1);
+  op.input("Y") = flatten(flatten(op.input("Y"), y_rows, std::ssize(y_shape) - 1), 0, y_rows - 1);
+  op.by_table();
+  if (y_rows + 1 == std::ssize(y_shape)) return;
+  Ints shape(std::min<int64_t>(x_rows, 64), 0);
+  for (const Dim size : std::span(y_shape).subspan(y_rows)) shape.push_back(size.value_or(-1));
+  op.output("Out") = op.emit("reshape", {op.output("Out"), op.ints(shape)});
+}
+
+// In inference the running statistics are written back unchanged.
+void batch_norm(OpTranslation& op) {
+  op.take_input("MomentumTensor");
+  op.expect("fuse_with_relu", false);
+  op.by_table();
+  op.drop_output("MeanOut");
+  op.drop_output("VarianceOut");
+}
+
+void hard_swish(OpTranslation& op) {
+  op.expect("threshold", 6.0);
+  op.expect("scale", 6.0);
+  op.expect("offset", 3.0);
+  op.by_table();
+}
+
+void relu6(OpTranslation& op) {
+  op.set_attribute("t_min", 0.0);
+  op.set_attribute("t_max", op.attribute("threshold", 6.0));
+  op.by_table(op.attribute("threshold", 6.0).real() == 6 ? "relu6" : "hardtanh");
+}
+
+void swish(OpTranslation& op) {
+  const ir::Attribute beta = op.attribute("beta", 1.0);
+  if (beta.real() == 1) return op.by_table();
+  op.set_input("Y", {op.emit("sigmoid", {op.emit("scale", {op.input("X"), op.number(beta)})})});
+  op.by_table("multiply");
+}
+
+constexpr Irregular kOps[] = {
+    {"elementwise_add", broadcast_at_axis},
+    {"elementwise_sub", broadcast_at_axis},
+    {"elementwise_mul", broadcast_at_axis},
+    {"elementwise_div", broadcast_at_axis},
+    {"elementwise_max", broadcast_at_axis},
+    {"elementwise_min", broadcast_at_axis},
+    {"elementwise_pow", broadcast_at_axis},
+    {"elementwise_floordiv", broadcast_at_axis},
+    {"elementwise_mod", broadcast_at_axis},
+    {"equal", broadcast_at_axis},
+    {"not_equal", broadcast_at_axis},
+    {"less_than", broadcast_at_axis},
+    {"less_equal", broadcast_at_axis},
+    {"greater_than", broadcast_at_axis},
+    {"greater_equal", broadcast_at_axis},
+    {"reduce_sum", reduce},
+    {"reduce_mean", reduce},
+    {"reduce_max", reduce},
+    {"reduce_min", reduce},
+    {"reduce_prod", reduce},
+    {"reduce_all", reduce},
+    {"reduce_any", reduce},
+    {"matmul", matmul},
+    {"mul", mul},
+    {"batch_norm", batch_norm},
+    {"hard_swish", hard_swish},
+    {"relu6", relu6},
+    {"swish", swish},
+};
+
+}  // namespace
+
+std::span<const Irregular> irregular_math() { return kOps; }
+
+}  // namespace pirogue::legacy

@@ -1,0 +1,42 @@
+#include "libconvert/legacy/irregular/registry.h"
+
+#include <unordered_map>
+
+namespace pirogue::legacy {
+namespace {
+
+const Irregular* find_irregular(std::string_view type) {
+  static const auto kByType = [] {
+    std::unordered_map<std::string_view, const Irregular*> by_type;
+    for (const std::span<const Irregular> family : {irregular_images(), irregular_math(), irregular_tensors()}) {
+      for (const Irregular& op : family) by_type[op.type] = &op;
+    }
+    return by_type;
+  }();
+  const auto found = kByType.find(type);
+  return found == kByType.end() ? nullptr : found->second;
+}
+
+// Before 2.5 there were no 0-d tensors: these ops gave shape [1], and the ops after them count on that.
+void keep_one_dimension(OpTranslation& op) {
+  const std::string& type = op.type();
+  const bool drops_axes = type.starts_with("reduce_") || type.starts_with("arg_") || type.starts_with("squeeze") ||
+                          type.ends_with("slice") || type == "mean" || type.starts_with("matmul");
+  if (!drops_axes || !op.output("Out")->type.is_tensor() || rank_of(op.output("Out")) > 0) return;
+  if (op.declared_output("Out").tensor().rank() == 1)
+    op.output("Out") = op.emit("reshape", {op.output("Out"), op.ints({1})});
+}
+
+}  // namespace
+
+void translate_listed_op(OpTranslation& op, int64_t version) {
+  if (const Irregular* irregular = find_irregular(op.type())) {
+    irregular->translate(op);
+  } else {
+    op.by_table();
+  }
+  constexpr int64_t kFirstWithScalars = 2005000;
+  if (version < kFirstWithScalars) keep_one_dimension(op);
+}
+
+}  // namespace pirogue::legacy

@@ -1,0 +1,134 @@
+#include "libconvert/legacy/legacy_program.h"
+
+#include "libconvert/formats/dtype_codes.h"
+#include "program_desc.pb.h"
+
+namespace pirogue::legacy {
+namespace {
+
+enum VariableKind { kDense = 7, kFeed = 9, kFetch = 10, kReader = 15, kRaw = 17 };
+
+enum AttributeKind {
+  kI32,
+  kF32,
+  kText,
+  kI32s,
+  kF32s,
+  kTexts,
+  kBoolean,
+  kBooleans,
+  kBlock,
+  kI64,
+  kBlocks,
+  kI64s,
+  kF64s,
+  kVariable,
+  kVariables,
+  kF64,
+  kScalar,
+  kScalars,
+};
+
+Variable read_variable(const proto::Variable& variable) {
+  const int kind = variable.type().kind();
+  Variable result{variable.name(),
+                  {ir::Type::Kind::kOther, {}},
+                  variable.persistable() && kind != kFeed && kind != kFetch && kind != kReader && kind != kRaw};
+  const proto::TensorDesc& desc = variable.type().dense().tensor();
+  if (const DTypeCodes* codes = find_codes(&DTypeCodes::legacy, desc.dtype()); kind == kDense && codes != nullptr) {
+    result.type = ir::Type::of({codes->dtype, {}});
+    for (const int64_t size : desc.dims()) result.type.tensors[0].shape.push_back(Dim::from_file(size));
+  }
+  return result;
+}
+
+ir::Attribute read_scalar(const proto::Scalar& scalar) {
+  switch (scalar.kind()) {
+    case 1: return scalar.boolean();
+    case 2: return scalar.integer();
+    case 3: return scalar.real();
+    default: return {};
+  }
+}
+
+template <typename Items>
+ir::Attribute list_of(const Items& items) {
+  return ir::Attribute::List(items.begin(), items.end());
+}
+
+ir::Attribute read_value(const proto::Attribute& attribute) {
+  switch (attribute.kind()) {
+    case kI32: return attribute.i32();
+    case kF32: return attribute.f32();
+    case kText: return attribute.text();
+    case kI32s: return list_of(attribute.i32s());
+    case kF32s: return list_of(attribute.f32s());
+    case kTexts: return list_of(attribute.texts());
+    case kBoolean: return attribute.boolean();
+    case kBooleans: return list_of(attribute.booleans());
+    case kI64: return attribute.i64();
+    case kI64s: return list_of(attribute.i64s());
+    case kF64s: return list_of(attribute.f64s());
+    case kF64: return attribute.f64();
+    case kScalar: return read_scalar(attribute.scalar());
+    case kScalars: {
+      ir::Attribute::List items;
+      for (const proto::Scalar& scalar : attribute.scalars()) items.push_back(read_scalar(scalar));
+      return items;
+    }
+    default: throw Error("the attribute '{}' has the unknown type code {}", attribute.name(), attribute.kind());
+  }
+}
+
+Slots read_slots(const google::protobuf::RepeatedPtrField<proto::Op::Slot>& slots) {
+  Slots result;
+  for (const proto::Op::Slot& slot : slots) {
+    if (!slot.variables().empty()) result.push_back({slot.name(), {slot.variables().begin(), slot.variables().end()}});
+  }
+  return result;
+}
+
+void read_attribute(const proto::Attribute& attribute, Op& op) {
+  const std::string& name = attribute.name();
+  switch (attribute.kind()) {
+    case kBlock: return op.blocks.push_back(attribute.block());
+    case kBlocks: return op.blocks.assign(attribute.blocks().begin(), attribute.blocks().end());
+    case kVariable: return op.inputs.push_back({name, {attribute.variable()}});
+    case kVariables: return op.inputs.push_back({name, {attribute.variables().begin(), attribute.variables().end()}});
+    default:
+      // Python tracebacks, which are most of a typical file.
+      if (name != "op_callstack") op.attributes.emplace_back(name, read_value(attribute));
+  }
+}
+
+}  // namespace
+
+Program parse(std::string_view bytes) {
+  google::protobuf::Arena arena;
+  auto& message = *google::protobuf::Arena::CreateMessage<proto::Program>(&arena);
+  require(bytes.size() <= INT32_MAX && message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
+              message.IsInitialized() && !message.blocks().empty(),
+          "the program is damaged or cut short");
+  Program program{{}, message.version().number()};
+  for (const proto::Block& block_message : message.blocks()) {
+    Block& block = program.blocks.emplace_back();
+    for (const proto::Variable& variable : block_message.variables())
+      block.variables.push_back(read_variable(variable));
+    for (const proto::Op& op_message : block_message.ops()) {
+      Op op{{op_message.type(), std::ssize(program.blocks) - 1, std::ssize(block.ops)},
+            read_slots(op_message.inputs()),
+            read_slots(op_message.outputs())};
+      op.attributes.reserve(op_message.attributes().size());
+      try {
+        for (const proto::Attribute& attribute : op_message.attributes()) read_attribute(attribute, op);
+      } catch (Error& error) {
+        error.locate(name_of(op.source));
+        throw;
+      }
+      block.ops.push_back(std::move(op));
+    }
+  }
+  return program;
+}
+
+}  // namespace pirogue::legacy

@@ -1,0 +1,55 @@
+#include "libconvert/model/save.h"
+
+#include "libconvert/base/mapped_file.h"
+#include "libconvert/formats/pir_json.h"
+#include "libconvert/model/obstacles.h"
+
+namespace pirogue {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool holds_just(const fs::path& path, std::span<const std::string_view> records) {
+  const MappedFile file(path);
+  std::string_view rest = file.bytes();
+  for (const std::string_view record : records) {
+    if (!rest.starts_with(record)) return false;
+    rest.remove_prefix(record.size());
+  }
+  return rest.empty();
+}
+
+void save_weights(const Model& model, const fs::path& program_path, OutputFiles& files) {
+  const fs::path path = fs::path(program_path).replace_extension(".pdiparams");
+  const ParameterTypes parameters = stored_parameters(*model.program);
+  const std::vector<fs::path> own = model.files();
+  const bool is_own = std::ranges::any_of(own, [&](const fs::path& file) { return same_file(file, path); });
+  const fs::path neighbour = fs::path(program_path).replace_extension(".pdmodel");
+
+  // Loaders would pair the new program with whatever lies there.
+  if (parameters.empty() || !model.weights_path) {
+    if (!fs::exists(path)) return;
+    throw Error("{} would be taken for the weights of {}, which has none", path.string(), program_path.string())
+        .with_hint("write to another folder or name");
+  }
+  if (is_own && same_file(path, *model.weights_path) && parameters.size() == model.weights.size()) return;
+  const std::vector<std::string_view> records = weights_file(model.weights, parameters);
+  if (!fs::exists(path) || (!is_own && !fs::exists(neighbour))) return files.write(path, records);
+  if (holds_just(path, records)) return;
+  throw Error("{} needs other weights than {} holds, and that file belongs to {}", program_path.string(), path.string(),
+              (is_own ? model.path : neighbour).string())
+      .with_hint("write to another folder or name");
+}
+
+}  // namespace
+
+void save_model(const Model& model, const fs::path& path, OutputFiles& files) {
+  require(path.extension() == ".json", "cannot write {}: only PIR JSON is written, and its suffix is .json",
+          path.string());
+  require_usable(model, Doubts::kCount);
+  for (const fs::path& file : model.files()) files.protect(file);
+  files.write(path, within(model.path.string(), [&] { return write_pir_json(*model.program); }));
+  save_weights(model, path, files);
+}
+
+}  // namespace pirogue

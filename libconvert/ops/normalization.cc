@@ -1,0 +1,126 @@
+#include "libconvert/ops/registry.h"
+
+namespace pirogue::core {
+namespace {
+
+// Half-precision tensors are normalised in float32, which is also what their statistics are kept in.
+Value widened(Value x) { return is_float(x.dtype()) ? cast(x, std::max(x.dtype(), DType::kFloat32)) : x; }
+
+Value softmax(const Call& op) {
+  const Value x = op.input("x");
+  if (x.rank() == 0) return like(x, 1);
+  return make(Softmax{checked_axis(op.integer("axis"), x.rank())}, {x});
+}
+
+Value log_softmax(const Call& op) {
+  const Value x = widened(op.input("x"));
+  if (x.rank() == 0) return like(op.input("x"), 0);
+  const Ints axis{op.integer("axis")};
+  const Value shifted = apply(Fn::kMaximum, {x - reduce(Reduction::kMax, x, axis), like(x, kSoftmaxFloor)});
+  const Value total = reduce(Reduction::kSum, apply(Fn::kExp, {shifted}), axis);
+  return cast(shifted - apply(Fn::kLog, {total}), op.input("x").dtype());
+}
+
+// An optional operand as a vector of `length` entries, or `fallback` if it is absent.
+Value per_channel(const Call& op, std::string_view name, Value x, Dim length, double fallback) {
+  const Value given = op.optional_input(name);
+  if (!given) return broadcast(scalar(op.graph(), x.dtype(), fallback), {length});
+  require(may_equal(given.count(), length), "'{}' has {} entries, but {} are needed", name, given.count(), length);
+  return cast(reshape(given, {given.count()}), x.dtype());
+}
+
+Results batch_norm(const Call& op) {
+  if (!op.flag("use_global_stats") && (!op.flag("is_test") || op.flag("trainable_statistics"))) {
+    throw Unsupported("training mode is not supported; export the model for inference");
+  }
+  const Value x = widened(op.input("x"));
+  const int64_t axis = op.channels_last() ? -1 : 1;
+  const Dim channels = x.dim(axis);
+  const Value deviation = apply(Fn::kSqrt, {per_channel(op, "variance", x, channels, 1) + op.real("epsilon")});
+  const Value factor = per_channel(op, "scale", x, channels, 1) / deviation;
+  const Value shift = per_channel(op, "bias", x, channels, 0) - per_channel(op, "mean", x, channels, 0) * factor;
+  const Value y = x * along(factor, axis, x.rank()) + along(shift, axis, x.rank());
+  const Value mean = op.input("mean");
+  const Value variance = op.input("variance");
+  return {cast(y, op.input("x").dtype()),
+          mean,
+          variance,
+          mean,
+          variance,
+          broadcast(scalar(op.graph(), DType::kUint8, 0.0), {0})};
+}
+
+struct Moments {
+  Value mean;
+  Value variance;
+};
+
+// Of the last axis, which is dropped.
+Moments moments(Value rows) {
+  const Value average = mean(rows, {-1});
+  const Value centred = rows - average;
+  return {squeeze(average, -1), squeeze(mean(centred * centred, {-1}), -1)};
+}
+
+Results layer_norm(const Call& op) {
+  const Value x = widened(op.input("x"));
+  const int64_t axis = checked_axis(op.integer("begin_norm_axis"), x.rank());
+  Shape shape(x.shape().begin(), x.shape().begin() + axis);
+  shape.push_back(element_count(std::span(x.shape()).subspan(axis)));
+  const Value rows = reshape(x, shape);
+  const Value y = make(Normalize{op.real("epsilon")}, {rows, per_channel(op, "scale", x, shape.back(), 1),
+                                                       per_channel(op, "bias", x, shape.back(), 0)});
+  const auto [average, variance] = moments(rows);
+  return {cast(reshape(y, x.shape()), op.input("x").dtype()), average, variance};
+}
+
+// Normalises each image's groups of channels, for a tensor whose channels are axis 1.
+std::pair<Value, Moments> normalize_groups(const Call& op, Value x, Dim groups) {
+  const Dim channels = x.dim(1);
+  require(may_equal(channels / groups * groups, channels), "{} channels do not form {} groups", channels, groups);
+  const Dim length = element_count(std::span(x.shape()).subspan(1)) / groups;
+  const Value rows = reshape(x, {x.dim(0), groups, length});
+  const auto filled = [&](double value) { return broadcast(scalar(op.graph(), x.dtype(), value), {length}); };
+  const Value standard = reshape(make(Normalize{op.real("epsilon")}, {rows, filled(1), filled(0)}), x.shape());
+  const Value y = standard * along(per_channel(op, "scale", x, channels, 1), 1, x.rank()) +
+                  along(per_channel(op, "bias", x, channels, 0), 1, x.rank());
+  return {cast(y, op.input("x").dtype()), moments(rows)};
+}
+
+Results group_norm(const Call& op) {
+  const Value x = widened(op.input("x"));
+  const int64_t channel_axis = op.channels_last() ? -1 : 1;
+  const auto [y, statistics] = normalize_groups(op, swap_axes(x, 1, channel_axis), op.integer("groups"));
+  return {swap_axes(y, 1, channel_axis), statistics.mean, statistics.variance};
+}
+
+Results instance_norm(const Call& op) {
+  const Value x = widened(op.input("x"));
+  const auto [y, statistics] = normalize_groups(op, x, x.dim(1));
+  const Shape flat{x.dim(0) * x.dim(1)};
+  // Despite its name, saved_variance is one over the deviation.
+  return {y, reshape(statistics.mean, flat),
+          reshape(1 / apply(Fn::kSqrt, {statistics.variance + op.real("epsilon")}), flat)};
+}
+
+Results dropout(const Call& op) {
+  const Value x = op.input("x");
+  const Value rate = op.scalar("p", DType::kFloat32);
+  if (!op.flag("is_test") && !is_number(rate, 0)) {
+    throw Unsupported("training mode is not supported; export the model for inference");
+  }
+  const Value kept = op.text("mode") == "upscale_in_train" ? x : x * cast(like(rate, 1) - rate, x.dtype());
+  return {kept, broadcast(scalar(op.graph(), DType::kUint8, 1.0), x.shape())};
+}
+
+constexpr Composite kOps[] = {
+    {"softmax", softmax},       {"log_softmax", log_softmax}, {"batch_norm", batch_norm},
+    {"layer_norm", layer_norm}, {"group_norm", group_norm},   {"instance_norm", instance_norm},
+    {"dropout", dropout},
+};
+
+}  // namespace
+
+Family normalization_ops() { return kOps; }
+
+}  // namespace pirogue::core
