@@ -1,0 +1,33 @@
+#include <iostream>
+
+#include "apps/pirogue/commands.h"
+#include "libconvert/formats/pir_json.h"
+#include "libconvert/model/obstacles.h"
+#include "libexec/tools/stages.h"
+
+namespace pirogue::app {
+
+Status dump(const Arguments& arguments) {
+  const Model model = arguments.load();
+  const char* const implied_pass = arguments.rank ? "partition" : arguments.mesh.empty() ? "translate" : "propagate";
+  const std::string pass = arguments.after.empty() ? implied_pass : arguments.after;
+  if (arguments.format == "json") {
+    require(pass == "translate", "JSON holds Paddle's ops, so it cannot show the program after '{}'", pass);
+    require_usable(model, Doubts::kCount);
+    std::cout << write_pir_json(*model.program);
+    return kSuccess;
+  }
+  Listing listing;
+  if (pass == "translate") {
+    listing = list_program(*model.program);
+  } else {
+    Session session(model, arguments.run_options());
+    Feeds feeds = arguments.load_feeds(model);
+    feeds.allow_random();
+    listing = list_stage(*session.compile(feeds.tensors(arguments.job.seed)), pass, arguments.rank.value_or(0));
+  }
+  std::cout << (arguments.format == "dot" ? to_dot(listing) : to_text(listing));
+  return kSuccess;
+}
+
+}  // namespace pirogue::app

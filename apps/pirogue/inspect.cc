@@ -1,0 +1,24 @@
+#include <iostream>
+
+#include "apps/pirogue/commands.h"
+#include "libconvert/model/obstacles.h"
+#include "libexec/tools/inspection.h"
+
+namespace pirogue::app {
+
+Status inspect(const Arguments& arguments) {
+  const Model model = arguments.load();
+  std::cout << (arguments.json ? inspection_json(model) : inspection_text(model));
+  const std::vector<Obstacle> obstacles = find_obstacles(*model.program, Doubts::kCount);
+  std::vector<std::string> types;
+  for (const Obstacle& obstacle : obstacles) types.push_back(obstacle.first.type);
+  require(types.empty(), "{}: cannot translate or run {}", model.path.string(), fmt::join(types, ", "));
+  return kSuccess;
+}
+
+Status ops(const Arguments& arguments) {
+  std::cout << (arguments.json ? known_ops_json() : known_ops_text());
+  return kSuccess;
+}
+
+}  // namespace pirogue::app

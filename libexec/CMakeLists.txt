@@ -1,0 +1,3 @@
+pirogue_sources(sources)
+add_library(pirogue_exec STATIC ${sources})
+target_link_libraries(pirogue_exec PUBLIC pirogue_convert pirogue_cpu)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "libconvert/dist/propagate.h"
+#include "libexec/optimize/memory_plan.h"
+#include "libexec/runtime/options.h"
+
+namespace pirogue {
+
+// A program's way to a schedule per rank, for inputs of known sizes, with every stage kept.
+struct Compilation {
+  struct Rank {
+    core::Values outputs;
+    Schedule schedule;
+    MemoryPlan memory;
+  };
+
+  Compilation(const ir::Program& program, const core::InputTypes& inputs, const core::Pins& pins,
+              const RunOptions& options, core::Evaluator evaluator);
+
+  // Replicated, when there is one rank.
+  Placement placement(core::Value value) const { return sharding.empty() ? Placement{} : sharding[value->id].result; }
+
+  core::Graph graph;
+  core::Values lowered;
+  core::Values simplified;
+  dist::Sharding sharding;
+  std::vector<Rank> ranks;
+};
+
+}  // namespace pirogue

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "libexec/runtime/compilation.h"
+
+namespace pirogue {
+
+// The JSON of --report: one step's collectives, and each rank's memory and arithmetic.
+std::string report_json(const Compilation& compilation);
+
+// Of all the ops that it covers.
+int64_t task_flops(const Task& task);
+
+}  // namespace pirogue

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "libexec/runtime/compilation.h"
+
+namespace pirogue {
+
+// The passes over core ops, in their order.
+inline constexpr std::array<std::string_view, 6> kCorePasses{"lower",     "simplify", "propagate",
+                                                             "partition", "fuse",     "memory"};
+
+// The program after one of them. From "partition" on, that is one rank's program.
+Listing list_stage(const Compilation& compilation, std::string_view pass, int64_t rank);
+
+}  // namespace pirogue

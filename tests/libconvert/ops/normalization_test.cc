@@ -1,0 +1,39 @@
+#include <cmath>
+
+#include "tests/support/programs.h"
+
+namespace pirogue::test {
+namespace {
+
+TEST(Normalization, SoftmaxStopsSixtyFourBelowTheLargest) {
+  const Tensor result = run_op("softmax", {{"x", f32({2}, {0, -INFINITY})}})[0];
+  EXPECT_NEAR(result.elements<double>()[1] / std::exp(-64), 1, 1e-5);
+}
+
+TEST(Normalization, BatchNormUsesItsStatisticsAndRefusesToTrain) {
+  const NamedTensors operands{{"x", f32({1, 2}, {3, 3})},
+                              {"mean", f32({2}, {1, 2})},
+                              {"variance", f32({2}, {4, 1})},
+                              {"scale", f32({2}, {1, 5})},
+                              {"bias", f32({2}, {0, 1})}};
+  EXPECT_THAT(run_op("batch_norm", operands, {{"is_test", true}, {"epsilon", 0.0}})[0], near(f32({1, 2}, {1, 6})));
+  EXPECT_THAT(error_of([&] { run_op("batch_norm", operands); }), testing::HasSubstr("training mode is not supported"));
+}
+
+TEST(Normalization, LayerNormAlsoGivesItsMoments) {
+  EXPECT_THAT(run_op("layer_norm", {{"x", f32({2, 2}, {1, 3, 10, 4})}}, {{"epsilon", 0.0}}),
+              testing::ElementsAre(near(f32({2, 2}, {-1, 1, 1, -1})), near(f32({2}, {2, 7})), near(f32({2}, {1, 9}))));
+}
+
+TEST(Normalization, GroupNormJoinsNeighbouringChannels) {
+  EXPECT_THAT(run_op("group_norm", {{"x", f32({1, 4, 1}, {1, 3, 10, 4})}}, {{"epsilon", 0.0}, {"groups", 2}})[0],
+              near(f32({1, 4, 1}, {-1, 1, 1, -1})));
+}
+
+TEST(Normalization, OldDropoutScalesInInference) {
+  EXPECT_THAT(run_legacy_op("dropout", {{"X", f32({1}, {10})}}, {{"dropout_prob", 0.25}, {"is_test", 1}})[0],
+              near(f32({1}, {7.5})));
+}
+
+}  // namespace
+}  // namespace pirogue::test

@@ -1,0 +1,30 @@
+#include "tests/support/programs.h"
+
+namespace pirogue::test {
+namespace {
+
+TEST(Pooling, PaddingCountsOnlyIfNotExclusive) {
+  const auto average = [](bool exclusive) {
+    return run_op(
+        "pool2d", {{"x", f32({1, 1, 1, 2}, {2, 4})}},
+        {{"kernel_size", Ints{1, 2}}, {"paddings", Ints{0, 1}}, {"pooling_type", "avg"}, {"exclusive", exclusive}})[0];
+  };
+  EXPECT_THAT(average(true), near(f32({1, 1, 1, 3}, {2, 3, 4})));
+  EXPECT_THAT(average(false), near(f32({1, 1, 1, 3}, {1, 3, 2})));
+}
+
+TEST(Pooling, CeilModeKeepsThePartialWindow) {
+  EXPECT_THAT(
+      run_op("pool2d", {{"x", counting({1, 1, 1, 5})}},
+             {{"kernel_size", Ints{1, 2}}, {"strides", Ints{1, 2}}, {"pooling_type", "max"}, {"ceil_mode", true}})[0],
+      near(f32({1, 1, 1, 3}, {1, 3, 4})));
+}
+
+TEST(Pooling, AdaptiveWindowsMayOverlap) {
+  EXPECT_THAT(run_op("pool2d", {{"x", counting({1, 1, 1, 5})}},
+                     {{"kernel_size", Ints{1, 2}}, {"pooling_type", "avg"}, {"adaptive", true}})[0],
+              near(f32({1, 1, 1, 2}, {1, 3})));
+}
+
+}  // namespace
+}  // namespace pirogue::test

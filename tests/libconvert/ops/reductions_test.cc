@@ -1,0 +1,32 @@
+#include "tests/support/programs.h"
+
+namespace pirogue::test {
+namespace {
+
+TEST(Reductions, TakeAnySetOfAxes) {
+  const NamedTensors x{{"x", counting({2, 2, 2})}};
+  EXPECT_THAT(run_op("sum", x, {{"axis", Ints{0, -1}}})[0], near(f32({2}, {10, 18})));
+  EXPECT_THAT(run_op("max", x, {{"axis", Ints{0}}, {"keepdim", true}})[0], near(f32({1, 2, 2}, {4, 5, 6, 7})));
+  EXPECT_THAT(run_op("mean", x, {{"axis", Ints{}}})[0], near(f32({}, {3.5})));
+}
+
+TEST(Reductions, TheLegacyFlagOverridesTheAxes) {
+  EXPECT_THAT(run_legacy_op("reduce_sum", {{"X", counting({2, 2})}}, {{"dim", Ints{0}}, {"reduce_all", true}})[0],
+              near(f32({}, {6})));
+}
+
+TEST(Reductions, AnEmptyShardAddsNothingToAnIntegerMaximum) {
+  EXPECT_THAT(run_op("max", {{"x", tensor(DType::kInt32, {2}, {-9, -3})}})[0], near(tensor(DType::kInt32, {}, {-3})));
+}
+
+TEST(Reductions, ArgmaxGivesTheFirstOfEquals) {
+  EXPECT_THAT(run_op("argmax", {{"x", f32({2, 3}, {1, 5, 5, 7, 0, 7})}}, {{"axis", 1}})[0], near(i64({2}, {1, 0})));
+}
+
+TEST(Reductions, CumsumCanBeExclusiveAndReversed) {
+  EXPECT_THAT(run_op("cumsum", {{"x", i64({3}, {1, 2, 3})}}, {{"exclusive", true}, {"reverse", true}})[0],
+              near(i64({3}, {5, 3, 0})));
+}
+
+}  // namespace
+}  // namespace pirogue::test
