@@ -63,17 +63,15 @@ HWY_INLINE Vec exp(Vec x) {
   return root * root;
 }
 
-// numerator / (1 + e^-x)
-HWY_INLINE Vec times_sigmoid(Vec numerator, Vec x) {
-  const Vec quotient = numerator / (splat(1) + exp_in_range(clip(hn::Neg(x), splat(-87), splat(88))));
+HWY_INLINE Vec sigmoid(Vec x) {
+  const Vec quotient = splat(1) / (splat(1) + exp_in_range(clip(hn::Neg(x), splat(-87), splat(88))));
   return hn::IfThenZeroElse(hn::Lt(x, splat(-88)), quotient);
 }
 
-HWY_INLINE Vec sigmoid(Vec x) { return times_sigmoid(splat(1), x); }
-HWY_INLINE Vec swish(Vec x) { return times_sigmoid(x, x); }
+HWY_INLINE Vec swish(Vec x) { return x * sigmoid(x); }
 
 HWY_INLINE Vec gelu_tanh(Vec x) {
-  return times_sigmoid(x, x * polynomial(x * x, static_cast<float>(kGeluCubic), static_cast<float>(kGeluLinear)));
+  return x * sigmoid(x * polynomial(x * x, static_cast<float>(kGeluCubic), static_cast<float>(kGeluLinear)));
 }
 
 HWY_INLINE Vec tanh(Vec x) {
