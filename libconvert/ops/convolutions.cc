@@ -4,28 +4,60 @@
 namespace pirogue::core {
 namespace {
 
-Window window_of(const Call& op, Value filter, size_t axis) {
-  const int64_t kernel = filter.dims<4>()[2 + axis].value();
-  require(kernel > 0, "the filters {} are empty", filter.shape());
+Window window_of(const Call& op, size_t axis, size_t axes) {
+  const Shape& filter = op.input("filter").shape();
+  require(filter.size() == axes + 2, "the filters must have {} dimensions, not {}", axes + 2, filter);
+  const int64_t kernel = filter[2 + axis].value();
+  require(kernel > 0, "the filters {} are empty", filter);
   // Paddle ignores dilations under SAME padding.
-  const int64_t dilation = op.text("padding_algorithm") == "SAME" ? 1 : positive_pair(op, "dilations")[axis];
-  return {kernel, positive_pair(op, "strides")[axis], dilation, 0};
+  const int64_t dilation = op.text("padding_algorithm") == "SAME" ? 1 : positive_sizes(op, "dilations", axes)[axis];
+  return {kernel, positive_sizes(op, "strides", axes)[axis], dilation, 0};
 }
 
-Value conv2d(const Call& op) {
-  const Value x = to_channels_last(op, op.input("input"));
-  const Value filter = op.input("filter");
-  std::array<Window, 2> windows;
-  std::array<Dim, 2> sizes;
-  for (size_t axis = 0; axis < 2; ++axis) {
-    Window& window = windows[axis] = window_of(op, filter, axis);
-    const Dim size = x.shape()[1 + axis];
-    const Padding padding = padding_of(op, axis, size, window);
-    window.pad = padding.before.value_or(0);
-    sizes[axis] = (size + padding.before + padding.after - window.extent()) / window.stride + 1;
+int64_t groups_of(const Call& op, Value x) {
+  const int64_t groups = op.integer("groups");
+  require(groups > 0 && may_equal(x.dim(-1) / groups * groups, x.dim(-1)), "{} channels do not make {} groups",
+          x.dim(-1), groups);
+  return groups;
+}
+
+// Puts the frames under each window side by side within each group of channels.
+Value join_depth_taps(Value x, const Sweep& sweep, int64_t groups) {
+  const auto& [window, outputs] = sweep;
+  const auto [n, depth, height, width, channels] = x.dims<5>();
+  require(may_reach(outputs, 1), "a depth of {} is too small for a window of {}", depth, window.extent());
+  const Dim overhang = (outputs - 1) * window.stride + window.extent() - window.pad - depth;
+  x = pad(reshape(x, {n, depth, height, width, groups, channels / groups}), 1, window.pad, max(overhang, 0),
+          like(x, 0));
+  Values taps;
+  for (int64_t tap = 0; tap < window.kernel; ++tap)
+    taps.push_back(slice(x, 1, tap * window.dilation, outputs, window.stride));
+  return reshape(concat(taps, -1), {n, outputs, height, width, channels * window.kernel});
+}
+
+Value convolve(Value x, Value filter, std::span<const Sweep> sweeps, int64_t groups) {
+  if (sweeps.size() == 3) {
+    x = join_depth_taps(x, sweeps[0], groups);
+    const auto [filters, channels, depth, height, width] = filter.dims<5>();
+    filter = reshape(swap_axes(filter, 1, 2), {filters, depth * channels, height, width});
   }
-  return from_channels_last(op,
-                            make(Conv{windows[0], windows[1], op.integer("groups"), sizes[0], sizes[1]}, {x, filter}));
+  const Sweep& down = sweeps.end()[-2];
+  const Sweep& across = sweeps.back();
+  return on_frames(x, [&](Value frames) {
+    return make(Conv{down.window, across.window, groups, down.outputs, across.outputs}, {frames, filter});
+  });
+}
+
+template <size_t kAxes>
+Value conv(const Call& op) {
+  const Value x = to_channels_last(op, op.input("input"), kAxes);
+  std::array<Sweep, kAxes> sweeps;
+  for (size_t axis = 0; axis < kAxes; ++axis) {
+    const Window window = window_of(op, axis, kAxes);
+    const Dim size = x.shape()[1 + axis];
+    sweeps[axis] = sweep_of(window, size, padding_of(op, axis, kAxes, size, window));
+  }
+  return from_channels_last(op, convolve(x, op.input("filter"), sweeps, groups_of(op, x)));
 }
 
 // Spells out the holes of a dilated filter, and pads the axis to whole strides.
@@ -39,62 +71,85 @@ Value spread_filter(Value filter, int64_t axis, const Window& window) {
   return pad(filter, axis, 0, round_up(window.extent(), window.stride) - filter.dim(axis), zero);
 }
 
+// From [channels, filters, taps * stride...] to a set of ordinary filters for every place in a cell.
+Value cell_filters(Value filter, const Ints& strides, int64_t groups) {
+  const int64_t axes = std::ssize(strides);
+  Shape split{groups, filter.dim(0) / groups, filter.dim(1)};
+  Shape joined{filter.dim(1) * groups * element_count(shape_of(strides)), split[1]};
+  Ints order{0, 2, 1};
+  for (int64_t axis = 0; axis < axes; ++axis) {
+    const Dim taps = filter.dim(2 + axis) / strides[axis];
+    split.insert(split.end(), {taps, strides[axis]});
+    joined.push_back(taps);
+    order.insert(order.begin() + 1 + axis, 4 + 2 * axis);
+    order.push_back(3 + 2 * axis);
+  }
+  filter = reshape(filter, split);
+  for (int64_t axis = 0; axis < axes; ++axis) filter = flip(filter, 3 + 2 * axis);
+  return reshape(transpose(filter, order), joined);
+}
+
+// Lays out each pixel, whose channels are [groups, strides..., filters], as a cell of pixels.
+Value unpack_cells(Value cells, const Ints& strides, int64_t groups) {
+  const int64_t axes = std::ssize(strides);
+  const Dim filters = cells.dim(-1) / (element_count(shape_of(strides)) * groups);
+  Shape split = cells.shape();
+  split.back() = groups;
+  Shape joined{cells.dim(0)};
+  Ints order{0};
+  for (int64_t axis = 0; axis < axes; ++axis) {
+    split.push_back(strides[axis]);
+    joined.push_back(cells.dim(1 + axis) * strides[axis]);
+    order.insert(order.end(), {1 + axis, 2 + axes + axis});
+  }
+  split.push_back(filters);
+  joined.push_back(filters * groups);
+  order.insert(order.end(), {1 + axes, 2 + 2 * axes});
+  return reshape(transpose(reshape(cells, split), order), joined);
+}
+
 // Each cell of stride x stride outputs comes from one pixel of an ordinary convolution, which has a set of filters for
 // every place in the cell. No zeros are put between the input's pixels.
-Value conv2d_transpose(const Call& op) {
-  const Value x = to_channels_last(op, op.input("x"));
+template <size_t kAxes>
+Value conv_transpose(const Call& op) {
+  const Value x = to_channels_last(op, op.input("x"), kAxes);
   Value filter = op.input("filter");
   const Shape wanted = op.dims("output_size");
   const Ints extra = op.ints("output_padding");
-  require(wanted.empty() || wanted.size() == 2, "'output_size' must be two integers, not {}", wanted);
-  require(extra.empty() || extra.size() == 2, "'output_padding' must be two integers, not {}", extra);
+  require(wanted.empty() || wanted.size() == kAxes, "'output_size' must be {} integers, not {}", kAxes, wanted);
+  require(extra.empty() || extra.size() == kAxes, "'output_padding' must be {} integers, not {}", kAxes, extra);
 
-  struct Axis {
-    int64_t stride;
-    Window window;  // of the ordinary convolution
-    Dim cells;
-    Dim skipped;  // outputs of the first cell that fall into the padding
-    Dim size;
-  };
-  std::array<Axis, 2> axes{};
-  for (size_t i = 0; i < 2; ++i) {
-    const Window window = window_of(op, op.input("filter"), i);
+  std::array<Sweep, kAxes> sweeps;  // of the ordinary convolution
+  std::array<Dim, kAxes> skipped;   // outputs of the first cell that fall into the padding
+  std::array<Dim, kAxes> sizes;
+  for (size_t i = 0; i < kAxes; ++i) {
+    const Window window = window_of(op, i, kAxes);
     const Dim input_size = x.shape()[1 + i];
-    const Padding padding = padding_of(op, i, input_size, window);
+    const Padding padding = padding_of(op, i, kAxes, input_size, window);
     const Dim natural = (input_size - 1) * window.stride + window.extent() - padding.before - padding.after;
-    const Dim size = !wanted.empty() ? wanted[i] : natural + (extra.empty() ? 0 : extra[i]);
+    sizes[i] = !wanted.empty() ? wanted[i] : natural + (extra.empty() ? 0 : extra[i]);
+    require(may_reach(sizes[i], 1), "the result would have a size of {}", sizes[i]);
     const Dim first_cell = padding.before / window.stride;
-    const Dim skipped = padding.before - first_cell * window.stride;
+    skipped[i] = padding.before - first_cell * window.stride;
     const int64_t taps = ceil_div(window.extent(), window.stride);
-    axes[i] = {window.stride,
-               {taps, 1, 1, taps - 1 - first_cell.value_or(0)},
-               ceil_div(skipped + size, window.stride),
-               skipped,
-               size};
+    sweeps[i] = {{taps, 1, 1, taps - 1 - first_cell.value_or(0)}, ceil_div(skipped[i] + sizes[i], window.stride)};
     filter = spread_filter(filter, static_cast<int64_t>(2 + i), window);
   }
 
-  const auto& [down, across] = axes;
-  const int64_t groups = op.integer("groups");
-  const Dim channels = filter.dim(0) / groups;
-  const Dim filters = filter.dim(1);
-  filter = reshape(filter,
-                   {groups, channels, filters, down.window.kernel, down.stride, across.window.kernel, across.stride});
-  filter =
-      reshape(transpose(flip(flip(filter, 3), 5), {0, 4, 6, 2, 1, 3, 5}),
-              {filters * groups * down.stride * across.stride, channels, down.window.kernel, across.window.kernel});
-  Value cells = make(Conv{down.window, across.window, groups, down.cells, across.cells}, {x, filter});
-  cells = reshape(cells, {x.dim(0), down.cells, across.cells, groups, down.stride, across.stride, filters});
-  const Value image = reshape(transpose(cells, {0, 1, 4, 2, 5, 3, 6}),
-                              {x.dim(0), down.cells * down.stride, across.cells * across.stride, filters * groups});
-  return from_channels_last(op, slice(slice(image, 1, down.skipped, down.size), 2, across.skipped, across.size));
+  const Ints strides = op.ints("strides");
+  const int64_t groups = groups_of(op, x);
+  Value image = unpack_cells(convolve(x, cell_filters(filter, strides, groups), sweeps, groups), strides, groups);
+  for (size_t i = 0; i < kAxes; ++i) image = slice(image, static_cast<int64_t>(1 + i), skipped[i], sizes[i]);
+  return from_channels_last(op, image);
 }
 
 constexpr Composite kOps[] = {
-    {"conv2d", conv2d},
-    {"depthwise_conv2d", conv2d},
-    {"conv2d_transpose", conv2d_transpose},
-    {"depthwise_conv2d_transpose", conv2d_transpose},
+    {"conv2d", conv<2>},
+    {"depthwise_conv2d", conv<2>},
+    {"conv3d", conv<3>},
+    {"conv2d_transpose", conv_transpose<2>},
+    {"depthwise_conv2d_transpose", conv_transpose<2>},
+    {"conv3d_transpose", conv_transpose<3>},
 };
 
 }  // namespace

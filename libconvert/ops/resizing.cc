@@ -7,15 +7,16 @@ namespace {
 // The output's size and, if it was asked for as a factor, that factor.
 struct Target {
   Shape sizes;
-  std::array<float, 2> scales{};
+  std::array<float, 3> scales{};
 };
 
-Target target_of(const Call& op, Value x) {
+Target target_of(const Call& op, Value x, size_t axes) {
   if (!op.list("size_tensor").empty()) return {op.dims("size_tensor")};
-  Target target{{op.integer("out_h"), op.integer("out_w")}};
+  Target target{{op.integer("out_d"), op.integer("out_h"), op.integer("out_w")}};
+  target.sizes.erase(target.sizes.begin(), target.sizes.end() - axes);
   try {
     const std::vector<double> scales = op.reals(op.optional_input("scale_tensor") ? "scale_tensor" : "scale");
-    for (size_t axis = 0; axis < 2 && !scales.empty(); ++axis) {
+    for (size_t axis = 0; axis < axes && !scales.empty(); ++axis) {
       const auto scale = static_cast<float>(scales[std::min(axis, scales.size() - 1)]);
       require(scale > 0 && scale < 0x1p24F, "cannot scale an image by {}", scale);
       const Dim size = x.shape()[1 + axis];
@@ -23,7 +24,7 @@ Target target_of(const Call& op, Value x) {
       target.sizes[axis] = size.known() ? Dim(static_cast<int64_t>(static_cast<float>(size.value()) * scale)) : Dim();
     }
   } catch (const NotYetKnown&) {
-    target.sizes = {{}, {}};
+    target.sizes = Shape(axes);
   }
   if (op.optional_input("out_size")) target.sizes = op.dims("out_size");
   return target;
@@ -37,29 +38,79 @@ float step_of(Dim from, Dim to, float scale, bool align_corners) {
                    : static_cast<float>(from.value()) / static_cast<float>(to.value());
 }
 
-Value interpolate(const Call& op) {
-  const Value x = to_channels_last(op, op.input("x"));
-  const Target target = target_of(op, x);
-  require(target.sizes.size() == 2, "an image has two sizes, not {}", target.sizes);
-  const Dim height = target.sizes[0];
-  const Dim width = target.sizes[1];
-  if (is_known(target.sizes) && height == x.dim(1) && width == x.dim(2)) return op.input("x");
+// What becomes of one axis.
+struct Stretch {
+  float step;
+  Dim size;
+};
 
+// Each output weighs four neighbours by Keys' cubic. The edge pixels repeat outwards.
+Value resize_cubic(Value x, int64_t axis, const Stretch& stretch, bool corners) {
+  require(may_reach(stretch.size, 1) && x.dim(axis) != 0, "cannot resize {} pixels to {}", x.dim(axis), stretch.size);
+  constexpr double kSlope = -0.75;
+  const double centre = corners ? 0 : 0.5;
+  const Value positions = (cast(iota(*x->graph, stretch.size), DType::kFloat64) + centre) * stretch.step - centre;
+  const Value taps = apply(Fn::kFloor, {positions}) + unsqueeze(cast(iota(*x->graph, 4), DType::kFloat64) - 1, 1);
+  const Value distance = apply(Fn::kAbs, {taps - positions});
+  const Value inner = (distance * (kSlope + 2) - (kSlope + 3)) * distance * distance + 1;
+  const Value outer = (((distance - 5) * distance + 8) * distance - 4) * kSlope;
+  const Value weights = cast(where(less(distance, like(distance, 1)), inner, outer), x.dtype());
+  const Value places = cast(clip(taps, 0, as_real(x.dim(axis)) - 1), DType::kInt64);
+  const auto term = [&](int64_t tap) {
+    return gather(x, squeeze(slice(places, 0, tap, 1), 0), axis) * along(slice(weights, 0, tap, 1), axis, x.rank());
+  };
+  return term(0) + term(1) + term(2) + term(3);
+}
+
+Value resize(Value x, Sampling sampling, std::span<const Stretch> stretches) {
+  const auto plane = [&](Value image, const Stretch& down, const Stretch& across) {
+    return make(Resize{sampling, down.step, across.step, down.size, across.size}, {image});
+  };
+  if (stretches.size() == 1) return squeeze(plane(unsqueeze(x, 1), {1, 1}, stretches[0]), 1);
+  x = on_frames(x, [&](Value frames) { return plane(frames, stretches.end()[-2], stretches.back()); });
+  if (stretches.size() == 2) return x;
+  // The frame joins the channels, as a float could not count its pixels exactly.
+  return on_depth(x, [&](Value image) {
+    const auto [n, depth, pixels, channels] = image.dims<4>();
+    return plane(reshape(image, {n, depth, 1, pixels * channels}), stretches[0], {1, 1});
+  });
+}
+
+size_t axes_of(std::string_view method, Value x) {
+  if (method == "nearest") return x.rank() == 5 ? 3 : 2;
+  if (method == "linear") return 1;
+  if (method == "bilinear" || method == "bicubic") return 2;
+  if (method == "trilinear") return 3;
+  throw Unsupported("the method '{}' is not supported", method);
+}
+
+Value interpolate(const Call& op) {
   const std::string_view method = op.text("interp_method");
-  if (method != "nearest" && method != "bilinear") throw Unsupported("the method '{}' is not supported", method);
+  const size_t axes = axes_of(method, op.input("x"));
+  const Value x = to_channels_last(op, op.input("x"), axes);
+  const Target target = target_of(op, x, axes);
+  require(target.sizes.size() == axes, "the image needs {} sizes, not {}", axes, target.sizes);
+  if (is_known(target.sizes) && std::ranges::equal(target.sizes, std::span(x.shape()).subspan(1, axes)))
+    return op.input("x");
+
   const bool corners = op.flag("align_corners");
+  absl::InlinedVector<Stretch, 3> stretches;
+  for (size_t axis = 0; axis < axes; ++axis) {
+    stretches.push_back(
+        {step_of(x.shape()[1 + axis], target.sizes[axis], target.scales[axis], corners), target.sizes[axis]});
+  }
   const bool centred = !corners && op.integer("align_mode") == 0;
   const Sampling sampling = method == "nearest" ? (corners ? Sampling::kNearestRounded : Sampling::kNearestBelow)
                                                 : (centred ? Sampling::kLinearCentred : Sampling::kLinear);
-  const Resize resize{sampling, step_of(x.dim(1), height, target.scales[0], corners),
-                      step_of(x.dim(2), width, target.scales[1], corners), height, width};
-  const DType working = is_float(x.dtype()) ? x.dtype() : DType::kFloat64;
-  return from_channels_last(op, cast(make(resize, {cast(x, working)}), x.dtype()));
+  Value image = cast(x, is_float(x.dtype()) ? x.dtype() : DType::kFloat64);
+  image = method == "bicubic" ? resize_cubic(resize_cubic(image, 2, stretches[1], corners), 1, stretches[0], corners)
+                              : resize(image, sampling, stretches);
+  return from_channels_last(op, cast(image, x.dtype()));
 }
 
 constexpr Composite kOps[] = {
-    {"nearest_interp", interpolate},
-    {"bilinear_interp", interpolate},
+    {"nearest_interp", interpolate},   {"linear_interp", interpolate},  {"bilinear_interp", interpolate},
+    {"trilinear_interp", interpolate}, {"bicubic_interp", interpolate},
 };
 
 }  // namespace

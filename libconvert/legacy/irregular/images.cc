@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "libconvert/legacy/irregular/registry.h"
 
 namespace pirogue::legacy {
@@ -10,10 +12,56 @@ void conv(OpTranslation& op) {
   op.by_table();
 }
 
+// Gives a resize the sizes that a factor leads to.
+void set_scaled_sizes(OpTranslation& op, ir::Value* factor_tensor, float factor) {
+  const Shape shape = op.input("X")->type.tensor().shape;
+  const int64_t axes = std::ssize(shape) - 2;
+  const int64_t first = op.attribute("data_layout", "NCHW").text().ends_with('C') ? 1 : 2;
+  const Shape sizes(shape.begin() + first, shape.begin() + first + axes);
+  if (factor_tensor == nullptr && is_known(sizes)) {
+    for (int64_t axis = 0; axis < axes; ++axis) {
+      const float size = static_cast<float>(sizes[axis].value()) * factor;
+      require(size < 0x1p31F, "cannot scale an image by {}", factor);
+      op.set_attribute(std::array{"out_d", "out_h", "out_w"}[3 - axes + axis], static_cast<int64_t>(size));
+    }
+    return;
+  }
+  ir::Value* scaled = op.emit("slice", {op.emit("shape", {op.input("X")}), op.ints({first}), op.ints({first + axes})},
+                              {{"axes", Ints{0}}, {"infer_flags", Ints{1}}});
+  scaled = op.emit("cast", {scaled}, {{"dtype", DType::kFloat32}});
+  scaled = op.emit("multiply", {scaled, factor_tensor != nullptr ? factor_tensor : op.number(double{factor})});
+  op.set_input("OutSize", {op.emit("cast", {scaled}, {{"dtype", DType::kInt32}})});
+}
+
+// The first resizing ops use their one factor only to find the size, and step by the ratio of the sizes. Their
+// successors step by the inverse of the factor, which is the same only for a whole number.
+void first_resize(OpTranslation& op) {
+  const int64_t axes = rank_of(op.input("X")) - 2;
+  require(axes >= 1 && axes <= 3, "only 3 to 5 dimensions can be resized, not {}", axes + 2);
+  const auto factor = static_cast<float>(op.attribute("scale", 0.0).real());
+  const std::vector<ir::Value*> factor_tensor = op.take_input("Scale");
+  op.set_attribute("scale", ir::Attribute::List{});
+  if (op.has_input("SizeTensor") || op.has_input("OutSize")) return op.by_table();
+  if (!factor_tensor.empty()) {
+    set_scaled_sizes(op, factor_tensor[0], 0);
+  } else if (factor > 0 && factor == std::floor(factor)) {
+    op.set_attribute("scale", ir::Attribute::List(axes, double{factor}));
+  } else if (factor > 0) {
+    set_scaled_sizes(op, nullptr, factor);
+  }
+  op.by_table();
+}
+
 constexpr Irregular kOps[] = {
     {"conv2d", conv},
     {"conv2d_transpose", conv},
     {"depthwise_conv2d", conv},
+    {"conv3d", conv},
+    {"nearest_interp", first_resize},
+    {"linear_interp", first_resize},
+    {"bilinear_interp", first_resize},
+    {"trilinear_interp", first_resize},
+    {"bicubic_interp", first_resize},
 };
 
 }  // namespace

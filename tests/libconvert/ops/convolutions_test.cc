@@ -27,5 +27,20 @@ TEST(Convolutions, AnImageSmallerThanTheWindowIsRefused) {
               testing::HasSubstr("an image of 2 x 2 is too small"));
 }
 
+TEST(Convolutions, DepthTapsStayWithinTheirGroup) {
+  EXPECT_THAT(
+      run_op("conv3d",
+             {{"input", f32({1, 2, 2, 1, 1}, {1, 2, 3, 4})}, {"filter", f32({2, 1, 2, 1, 1}, {1, 10, 100, 1000})}},
+             {{"groups", 2}, {"paddings", Ints{1, 0, 0}}})[0],
+      near(f32({1, 2, 3, 1, 1}, {10, 21, 2, 3000, 4300, 400})));
+}
+
+TEST(Convolutions, TheTransposeSpreadsOverDepthToo) {
+  EXPECT_THAT(
+      run_op("conv3d_transpose", {{"x", f32({1, 1, 2, 1, 1}, {1, 2})}, {"filter", f32({1, 1, 3, 1, 1}, {1, 10, 100})}},
+             {{"strides", Ints{2, 1, 1}}})[0],
+      near(f32({1, 1, 5, 1, 1}, {1, 10, 102, 20, 200})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

@@ -26,5 +26,24 @@ TEST(Pooling, AdaptiveWindowsMayOverlap) {
               near(f32({1, 1, 1, 2}, {1, 3})));
 }
 
+TEST(Pooling, PaddingInDepthCountsUnlessExclusive) {
+  const auto average = [](bool exclusive) {
+    return run_op("pool3d", {{"x", f32({1, 1, 2, 1, 2}, {2, 6, 10, 14})}},
+                  {{"kernel_size", Ints{2, 1, 2}},
+                   {"paddings", Ints{1, 0, 0}},
+                   {"pooling_type", "avg"},
+                   {"exclusive", exclusive}})[0];
+  };
+  EXPECT_THAT(average(true), near(f32({1, 1, 3, 1, 1}, {4, 8, 12})));
+  EXPECT_THAT(average(false), near(f32({1, 1, 3, 1, 1}, {2, 8, 6})));
+}
+
+TEST(Pooling, TheIndexIsThatOfTheFirstMaximum) {
+  const std::vector<Tensor> results =
+      run_op("max_pool2d_with_index", {{"x", f32({1, 1, 2, 3}, {1, 5, 2, 5, 0, 7})}}, {{"kernel_size", Ints{2, 2}}});
+  EXPECT_THAT(results[0], near(f32({1, 1, 1, 2}, {5, 7})));
+  EXPECT_THAT(results[1], near(tensor(DType::kInt32, {1, 1, 1, 2}, {1, 5})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

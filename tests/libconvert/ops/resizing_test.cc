@@ -25,5 +25,33 @@ TEST(Resizing, NearestByAFactorRepeatsPixels) {
               near(f32({1, 1, 1, 4}, {0, 0, 1, 1})));
 }
 
+TEST(Resizing, LinesAndVolumesGoAnAxisAtATime) {
+  EXPECT_THAT(run_op("linear_interp", {{"x", f32({1, 1, 2}, {0, 12})}}, {{"out_w", 4}})[0],
+              near(f32({1, 1, 4}, {0, 4, 8, 12})));
+  const NamedTensors volume{{"x", f32({1, 1, 2, 1, 2}, {0, 2, 10, 12})}};
+  EXPECT_THAT(run_op("trilinear_interp", volume, {{"out_d", 3}, {"out_h", 1}, {"out_w", 3}})[0],
+              near(f32({1, 1, 3, 1, 3}, {0, 1, 2, 5, 6, 7, 10, 11, 12})));
+  EXPECT_THAT(run_op("nearest_interp", volume, {{"out_d", 3}, {"out_h", 1}, {"out_w", 2}})[0],
+              near(f32({1, 1, 3, 1, 2}, {0, 2, 10, 12, 10, 12})));
+}
+
+TEST(Resizing, BicubicOvershootsAtTheEdge) {
+  EXPECT_THAT(run_op("bicubic_interp", {{"x", counting({1, 1, 4, 4})}},
+                     {{"out_h", 1}, {"out_w", 1}, {"align_corners", false}})[0],
+              near(f32({1, 1, 1, 1}, {-0.46875})));
+}
+
+TEST(Resizing, TheFirstOpsStepByTheRatioOfTheSizes) {
+  const Tensor x = f32({1, 1, 1, 3}, {0, 12, 24});
+  const Tensor expected = f32({1, 1, 1, 4}, {0, 9, 18, 24});
+  EXPECT_THAT(run_legacy_op("bilinear_interp", {{"X", x}}, {{"scale", 1.5}, {"align_corners", false}})[0],
+              near(expected));
+  EXPECT_THAT(run_legacy_op("bilinear_interp", {{"X", x}, {"Scale", f32({1}, {1.5})}}, {{"align_corners", false}})[0],
+              near(expected));
+  EXPECT_THAT(
+      run_legacy_op("bilinear_interp_v2", {{"X", x}, {"Scale", f32({1}, {1.5})}}, {{"align_corners", false}})[0],
+      near(f32({1, 1, 1, 4}, {0, 8, 16, 24})));
+}
+
 }  // namespace
 }  // namespace pirogue::test
