@@ -20,6 +20,7 @@ using Family = std::span<const Composite>;
 
 Family activation_ops();
 Family arithmetic_ops();
+Family box_ops();
 Family builtin_ops();
 Family convolution_ops();
 Family creation_ops();
@@ -29,7 +30,9 @@ Family normalization_ops();
 Family pooling_ops();
 Family product_ops();
 Family reduction_ops();
+Family region_ops();
 Family resizing_ops();
+Family sampling_ops();
 Family view_ops();
 
 // Null for a row that has no composite.
