@@ -31,8 +31,13 @@ Target target_of(const Call& op, Value x, size_t axes) {
 }
 
 // Input pixels per output pixel, in Paddle's float arithmetic.
-float step_of(Dim from, Dim to, float scale, bool align_corners) {
-  if (!from.known() || !to.known() || to.value() <= 1) return 0;
+float step_of(const Call& op, Dim from, Dim to, float scale) {
+  const bool align_corners = op.flag("align_corners");
+  // A single output has no step, except in a linear or trilinear resize of the newer releases.
+  const std::string_view method = op.text("interp_method");
+  const bool single_steps =
+      !align_corners && op.semantics() == ir::Semantics::kFrom31 && (method == "linear" || method == "trilinear");
+  if (!from.known() || !to.known() || to.value() < (single_steps ? 1 : 2)) return 0;
   if (align_corners) return static_cast<float>(from.value() - 1) / static_cast<float>(to.value() - 1);
   return scale > 0 ? static_cast<float>(1.0 / scale)
                    : static_cast<float>(from.value()) / static_cast<float>(to.value());
@@ -97,7 +102,7 @@ Value interpolate(const Call& op) {
   absl::InlinedVector<Stretch, 3> stretches;
   for (size_t axis = 0; axis < axes; ++axis) {
     stretches.push_back(
-        {step_of(x.shape()[1 + axis], target.sizes[axis], target.scales[axis], corners), target.sizes[axis]});
+        {step_of(op, x.shape()[1 + axis], target.sizes[axis], target.scales[axis]), target.sizes[axis]});
   }
   const bool centred = !corners && op.integer("align_mode") == 0;
   const Sampling sampling = method == "nearest" ? (corners ? Sampling::kNearestRounded : Sampling::kNearestBelow)

@@ -12,17 +12,40 @@ void conv(OpTranslation& op) {
   op.by_table();
 }
 
+constexpr std::array kSizeNames{"out_d", "out_h", "out_w"};
+
+int64_t first_spatial_axis(const OpTranslation& op) {
+  return op.attribute("data_layout", "NCHW").text().ends_with('C') ? 1 : 2;
+}
+
+// A linear or trilinear resize to a size of 1 samples the start, but in Paddle 3.3 the centre. With the rest cut off,
+// they agree.
+void resize(OpTranslation& op) {
+  const bool sized_by_attributes = !op.has_input("SizeTensor") && !op.has_input("OutSize") && !op.has_input("Scale") &&
+                                   op.attribute("scale", ir::Attribute::List{}).list().empty();
+  const std::string method = op.attribute("interp_method", "").text();
+  if (sized_by_attributes && (method == "linear" || method == "trilinear")) {
+    const int64_t axes = method == "linear" ? 1 : 3;
+    for (int64_t axis = 0; axis < axes; ++axis) {
+      if (op.attribute(kSizeNames[3 - axes + axis], 0).integer() != 1) continue;
+      op.input("X") = op.emit("slice", {op.input("X"), op.ints({0}), op.ints({1})},
+                              {{"axes", Ints{first_spatial_axis(op) + axis}}, {"infer_flags", Ints{1}}});
+    }
+  }
+  op.by_table();
+}
+
 // Gives a resize the sizes that a factor leads to.
 void set_scaled_sizes(OpTranslation& op, ir::Value* factor_tensor, float factor) {
   const Shape shape = op.input("X")->type.tensor().shape;
   const int64_t axes = std::ssize(shape) - 2;
-  const int64_t first = op.attribute("data_layout", "NCHW").text().ends_with('C') ? 1 : 2;
+  const int64_t first = first_spatial_axis(op);
   const Shape sizes(shape.begin() + first, shape.begin() + first + axes);
   if (factor_tensor == nullptr && is_known(sizes)) {
     for (int64_t axis = 0; axis < axes; ++axis) {
       const float size = static_cast<float>(sizes[axis].value()) * factor;
       require(size < 0x1p31F, "cannot scale an image by {}", factor);
-      op.set_attribute(std::array{"out_d", "out_h", "out_w"}[3 - axes + axis], static_cast<int64_t>(size));
+      op.set_attribute(kSizeNames[3 - axes + axis], static_cast<int64_t>(size));
     }
     return;
   }
@@ -49,7 +72,7 @@ void first_resize(OpTranslation& op) {
   } else if (factor > 0) {
     set_scaled_sizes(op, nullptr, factor);
   }
-  op.by_table();
+  resize(op);
 }
 
 constexpr Irregular kOps[] = {
@@ -62,6 +85,8 @@ constexpr Irregular kOps[] = {
     {"bilinear_interp", first_resize},
     {"trilinear_interp", first_resize},
     {"bicubic_interp", first_resize},
+    {"linear_interp_v2", resize},
+    {"trilinear_interp_v2", resize},
 };
 
 }  // namespace

@@ -35,6 +35,16 @@ TEST(Resizing, LinesAndVolumesGoAnAxisAtATime) {
               near(f32({1, 1, 3, 1, 2}, {0, 2, 10, 12, 10, 12})));
 }
 
+TEST(Resizing, ReleasesDisagreeOnASingleTrilinearOutput) {
+  const auto single = [](ir::Semantics semantics) {
+    return run_op("trilinear_interp", {{"x", counting({1, 1, 4, 1, 1})}},
+                  {{"out_d", 1}, {"out_h", 1}, {"out_w", 1}, {"align_corners", false}, {"align_mode", 0}},
+                  semantics)[0];
+  };
+  EXPECT_THAT(single(ir::Semantics::kUpTo30), near(f32({1, 1, 1, 1, 1}, {0})));
+  EXPECT_THAT(single(ir::Semantics::kFrom31), near(f32({1, 1, 1, 1, 1}, {1.5})));
+}
+
 TEST(Resizing, BicubicOvershootsAtTheEdge) {
   EXPECT_THAT(run_op("bicubic_interp", {{"x", counting({1, 1, 4, 4})}},
                      {{"out_h", 1}, {"out_w", 1}, {"align_corners", false}})[0],
