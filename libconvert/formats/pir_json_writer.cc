@@ -63,11 +63,13 @@ std::string attribute_json(FieldType type, const ir::Attribute& value) {
     case FieldType::kI32s: return list_of(FieldType::kI32);
     case FieldType::kI64s: return list_of(FieldType::kI64);
     case FieldType::kF32s: return list_of(FieldType::kF32);
-    case FieldType::kScalars: return list_of(FieldType::kScalar);
+    case FieldType::kScalars: return list_of(FieldType::kF64);
     case FieldType::kInts: return tagged("1.a_intarray", fmt::format("[{}]", fmt::join(value.ints(), ",")));
-    case FieldType::kScalar:
-      if (value.is<double>()) return real_json("0.a_f64", value.real());
-      return attribute_json(value.is<bool>() ? FieldType::kBool : FieldType::kI64, value);
+    case FieldType::kF64:
+      if (value.is<int64_t>() && std::abs(value.real()) >= 0x1p53) return attribute_json(FieldType::kI64, value);
+      return real_json("0.a_f64", value.real());
+    // Paddle's kernels take a Scalar of any type, but its passes crash on any but the float32 that it writes itself.
+    case FieldType::kScalar: return attribute_json(value.is_float32() ? FieldType::kF32 : FieldType::kF64, value);
     case FieldType::kDType:
       return tagged("1.a_dtype", string_json(value.dtype() ? value.text() : "Undefined(ALL_DTYPE)"));
     case FieldType::kPlace: return tagged("1.a_place", value.text() == "cpu" ? R"([1,0,""])" : R"([0,0,""])");

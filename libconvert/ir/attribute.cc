@@ -4,6 +4,11 @@
 
 namespace pirogue::ir {
 
+bool Attribute::is_float32() const {
+  if (is<double>()) return std::isnan(real()) || static_cast<float>(real()) == real();
+  return std::abs(real()) <= 0x1p24;
+}
+
 int64_t Attribute::integer() const {
   if (const auto* number = std::get_if<int64_t>(&value_)) return *number;
   if (const auto* truth = std::get_if<bool>(&value_)) return *truth ? 1 : 0;
@@ -50,8 +55,7 @@ std::string name_of(const Attribute& attribute) {
   if (attribute.is<std::string>()) return quote(attribute.text());
   if (attribute.is<Attribute::List>()) return fmt::format("{}", attribute.list());
   if (!attribute.is<double>()) return "none";
-  const auto single = static_cast<float>(attribute.real());
-  return single == attribute.real() ? fmt::format("{}", single) : fmt::format("{}", attribute.real());
+  return attribute.is_float32() ? fmt::format("{}", static_cast<float>(attribute.real())) : fmt::format("{}", attribute.real());
 }
 
 }  // namespace pirogue::ir

@@ -33,6 +33,9 @@ class Attribute {
     return std::holds_alternative<T>(value_);
   }
 
+  // A number that float32 holds exactly.
+  bool is_float32() const;
+
   bool flag() const { return integer() != 0; }
   int64_t integer() const;
   double real() const;

@@ -78,8 +78,7 @@ ir::Value* OpTranslation::emit(std::string_view name, std::vector<ir::Value*> op
 ir::Value* OpTranslation::ints(const Ints& values) { return emit("full_int_array", {}, {{"value", values}}); }
 
 ir::Value* OpTranslation::number(const ir::Attribute& value) {
-  const bool is_single = value.is<double>() && !(std::abs(static_cast<float>(value.real()) - value.real()) > 0);
-  const DType dtype = is_single ? DType::kFloat32 : value.is<double>() ? DType::kFloat64 : DType::kInt64;
+  const DType dtype = !value.is<double>() ? DType::kInt64 : value.is_float32() ? DType::kFloat32 : DType::kFloat64;
   return emit("full", {}, {{"shape", Ints{1}}, {"value", value}, {"dtype", dtype}, {"place", "cpu"}});
 }
 

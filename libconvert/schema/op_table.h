@@ -16,6 +16,7 @@ enum class FieldType : uint8_t {
   kI32,
   kI64,
   kF32,
+  kF64,  // or an integer that no double holds
   kStr,
   kI32s,
   kI64s,

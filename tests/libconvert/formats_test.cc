@@ -88,6 +88,16 @@ TEST(PirJson, KeepsNamesMeaningAndNumbersThatJsonLacks) {
   EXPECT_EQ(name_of(copy.body.ops[0]->attribute("values")), "[nan, -inf, 0.1]");
 }
 
+TEST(PirJson, ScalarsHaveTheWidthsThatPaddlesPassesRead) {
+  TestProgram source;
+  ir::Value* two = source.op("full", {}, {{"shape", Ints{1}}, {"value", 2}});
+  source.op("scale", {two, two}, {{"bias", 0.5}});
+  infer_types(*source.model.program);
+  const std::string text = write_pir_json(*source.model.program);
+  EXPECT_THAT(text, HasSubstr(R"({"#":"0.a_f64","D":2.0},"N":"value")"));
+  EXPECT_THAT(text, HasSubstr(R"({"#":"0.a_f32","D":0.5},"N":"bias")"));
+}
+
 TEST(OpTable, EveryRowHasAComposite) {
   for (const Signature& row : all_signatures()) EXPECT_NE(core::find_composite(row), nullptr) << row.name;
 }
