@@ -24,14 +24,16 @@ void make_pure(Program& program) {
     if (op.signature == nullptr) op.has_effects = in_place || op.results.empty() || !op.regions.empty();
     // What batch_norm overwrites is its statistics, and only in training.
     if (!in_place || op.signature == nullptr || op.name == "pd_op.batch_norm") return;
-    if (op.operands.empty() || op.results.empty() || op.operands[0] == nullptr) return;
-    const Value& target = *op.operands[0];
+    const bool replaces = op.name == "pd_op.assign_out_";  // its second operand, shape and all
+    const size_t place = replaces ? 1 : 0;
+    if (op.operands.size() <= place || op.results.empty() || op.operands[place] == nullptr) return;
+    const Value& target = *op.operands[place];
     if (is_parameter[target.index]) {
       op.has_effects = true;
       op.problem = {fmt::format("updating the parameter '{}' is not supported", target.name)};
     }
     // A view shares its operand's elements, but leaves that operand's shape as it was.
-    if (op.results[0]->type.tensors == target.type.tensors) overwritten_by[target.index] = op.results[0];
+    if (replaces || op.results[0]->type.tensors == target.type.tensors) overwritten_by[target.index] = op.results[0];
   });
 }
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "libconvert/ops/places.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
@@ -11,6 +12,20 @@ Value full_like(const Call& op) {
   const Value x = op.input("x");
   return broadcast(op.scalar("value", op.optional_dtype("dtype").value_or(x.dtype())), x.shape());
 }
+
+Value fill(const Call& op) {
+  const Value x = op.input("x");
+  return broadcast(op.scalar("value", x.dtype()), x.shape());
+}
+
+Value full_batch_size_like(const Call& op) {
+  Shape shape = op.dims("shape");
+  shape[checked_axis(op.integer("output_dim_idx"), std::ssize(shape))] =
+      op.input("input").dim(op.integer("input_dim_idx"));
+  return broadcast(op.scalar("value", op.dtype("dtype")), shape);
+}
+
+Value copy(const Call& op) { return op.input("x"); }
 
 Value listed_values(const Call& op) {
   return attribute_tensor(op.graph(), op.op().attribute("values"), {op.dtype("dtype"), op.dims("shape")});
@@ -42,7 +57,27 @@ Value arange(const Call& op) {
   return cast(iota(op.graph(), range_length(op, dtype)), dtype) * step + start;
 }
 
+// Each half is counted from its own end, so that both ends are exact.
+Value linspace(const Call& op) {
+  const DType dtype = op.dtype("dtype");
+  const Dim count = single_dim(op, "number");
+  require(may_reach(count, 0), "cannot make {} numbers", count);
+  const Value start = cast(op.scalar("start", dtype), DType::kFloat64);
+  const Value stop = cast(op.scalar("stop", dtype), DType::kFloat64);
+  const auto last = static_cast<double>(max(count - 1, 1).value_or(1));
+  const Value step = (stop - start) / last;
+  const Value place = cast(iota(op.graph(), count), DType::kFloat64);
+  return cast(where(less(place, like(place, last / 2)), start + step * place, stop + step * (place - last)), dtype);
+}
+
 Value shape64(const Call& op) { return dims_tensor(op.graph(), op.input("input").shape()); }
+
+Value numel(const Call& op) { return reshape(dims_tensor(op.graph(), {op.input("x").count()}), {}); }
+
+Value is_empty(const Call& op) {
+  const Value count = numel(op);
+  return apply(Fn::kEqual, {count, like(count, 0)});
+}
 
 constexpr Composite kOps[] = {
     {"full", full},
@@ -52,10 +87,20 @@ constexpr Composite kOps[] = {
     {"full_like", full_like},
     {"assign_value", listed_values},
     {"assign_value_", listed_values},
-    {"assign", [](const Call& op) { return op.input("x"); }},
+    {"assign", copy},
+    {"assign_out_", copy},
+    {"share_data", copy},
+    {"memcpy", copy},
+    {"memcpy_d2h", copy},
+    {"memcpy_h2d", copy},
     {"arange", arange},
     {"shape", [](const Call& op) { return cast(shape64(op), DType::kInt32); }},
     {"shape64", shape64},
+    {"fill", fill},
+    {"full_batch_size_like", full_batch_size_like},
+    {"linspace", linspace},
+    {"numel", numel},
+    {"is_empty", is_empty},
 };
 
 }  // namespace

@@ -1,35 +1,8 @@
+#include "libconvert/ops/places.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
 namespace {
-
-// As Python's x[start:end:step] along one axis.
-Value slice_range(Value x, int64_t axis, Dim start, Dim end, Dim step) {
-  require(step != 0, "the step along axis {} is 0", axis);
-  const Dim size = x.dim(axis);
-  if (!size.known() || !start.known() || !end.known() || !step.known()) return slice(x, axis, {}, {});
-  const int64_t stride = std::clamp(step.value(), -size.value() - 1, size.value() + 1);
-  const auto bound = [&](Dim index) {
-    const int64_t place = index.value() < 0 ? index.value() + size.value() : index.value();
-    return stride > 0 ? std::clamp<int64_t>(place, 0, size.value()) : std::clamp<int64_t>(place, -1, size.value() - 1);
-  };
-  const int64_t distance = stride > 0 ? bound(end) - bound(start) : bound(start) - bound(end);
-  return slice(x, axis, bound(start), std::max<int64_t>(ceil_div(distance, std::abs(stride)), 0), stride);
-}
-
-Value slice_axes(const Call& op, Value x, const Shape& steps, const Ints& dropped) {
-  const Ints axes = op.ints("axes");
-  const Shape starts = op.dims("starts");
-  Shape ends = op.dims("ends");
-  require(starts.size() == axes.size() && ends.size() == axes.size() && steps.size() == axes.size(),
-          "the axes {} need as many starts, ends and steps, not {}, {} and {}", axes, starts, ends, steps);
-  for (size_t i = 0; i < axes.size(); ++i) {
-    // x[-1] with a tensor as the index is saved as x[-1:0].
-    if (starts[i] == -1 && ends[i] == 0 && std::ranges::count(dropped, axes[i]) > 0) ends[i] = INT64_MAX;
-    x = slice_range(x, axes[i], starts[i], ends[i], steps[i]);
-  }
-  return x;
-}
 
 Value slice_op(const Call& op) {
   Ints dropped = op.ints("decrease_axis");
@@ -127,6 +100,59 @@ Value pad3d(const Call& op) {
   return x;
 }
 
+// A size of -1 takes the rest of its axis.
+Value crop(const Call& op) {
+  Value x = op.input("x");
+  const Shape shape = op.dims("shape");
+  const Shape offsets = op.dims("offsets");
+  require(std::ssize(shape) == x.rank() && std::ssize(offsets) == x.rank(), "cannot crop {} to {} at {}", x.shape(),
+          shape, offsets);
+  for (int64_t axis = 0; axis < x.rank(); ++axis) {
+    const Dim size = shape[axis] == -1 ? x.dim(axis) - offsets[axis] : shape[axis];
+    require(may_reach(size, 0), "cannot crop {} to {} at {}", op.input("x").shape(), shape, offsets);
+    x = slice(x, axis, offsets[axis], size);
+  }
+  return x;
+}
+
+Value roll_axis(Value x, int64_t axis, Dim shift) {
+  const Dim size = x.dim(axis);
+  if (!size.known() || !shift.known()) return unknown(*x->graph, x.type());
+  const int64_t moved = size == 0 ? 0 : pirogue::scalar::remainder(shift.value(), size.value());
+  return moved == 0 ? x : concat({slice(x, axis, size - moved, moved), slice(x, axis, 0, size - moved)}, axis);
+}
+
+// With no axes, the elements roll as one vector.
+Value roll(const Call& op) {
+  Value x = op.input("x");
+  const Ints axes = op.ints("axis");
+  if (axes.empty()) return reshape(roll_axis(reshape(x, {x.count()}), 0, single_dim(op, "shifts")), x.shape());
+  const Shape shifts = op.dims("shifts");
+  require(shifts.size() == axes.size(), "the axes {} need as many shifts, not {}", axes, shifts);
+  for (size_t i = 0; i < axes.size(); ++i) x = roll_axis(x, axes[i], shifts[i]);
+  return x;
+}
+
+// The batch holds clips of `seg_num` frames. Some channels come from the frame before, and as many from the one after.
+Value temporal_shift(const Call& op) {
+  const Value x = op.input("x");
+  const auto [batch, a, b, c] = x.dims<4>();
+  const int64_t frames = op.integer("seg_num");
+  require(frames > 0 && may_equal(batch / frames * frames, batch), "{} frames do not make clips of {}", batch, frames);
+  const auto ratio = static_cast<float>(op.real("shift_ratio"));
+  require(ratio >= 0 && ratio <= 0.5F, "'shift_ratio' must be from 0 to 0.5, not {}", ratio);
+  const Value clips = reshape(x, {batch / frames, frames, a, b, c});
+  const int64_t axis = op.channels_last() ? 4 : 2;
+  if (!clips.dim(axis).known()) return unknown(op.graph(), x.type());
+  const auto channels = static_cast<float>(clips.dim(axis).value());
+  const auto late = static_cast<int64_t>(channels * ratio);
+  const auto moved = static_cast<int64_t>(channels * 2 * ratio);
+  const Values parts{pad(slice(clips, axis, 0, late), 1, 1, -1, like(x, 0)),
+                     pad(slice(clips, axis, late, moved - late), 1, -1, 1, like(x, 0)),
+                     slice(clips, axis, moved, clips.dim(axis) - moved)};
+  return reshape(concat(parts, axis), x.shape());
+}
+
 constexpr Composite kOps[] = {
     {"slice", slice_op},
     {"strided_slice", [](const Call& op) { return slice_axes(op, op.input("x"), op.dims("strides"), {}); }},
@@ -140,6 +166,10 @@ constexpr Composite kOps[] = {
     {"unstack", [](const Call& op) { return unbind(op.input("x"), op.integer("axis")); }},
     {"pad", pad_op},
     {"pad3d", pad3d},
+    {"reverse", flip_op},
+    {"crop", crop},
+    {"roll", roll},
+    {"temporal_shift", temporal_shift},
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "libconvert/ops/places.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
@@ -23,10 +24,7 @@ Value pick(const Call& op) {
   if (index.rank() == 2) index = squeeze(index, 1);
   require(index.rank() <= 1 && is_integer(index.dtype()), "the index must be a vector of integers, not {}",
           index.type());
-  index = cast(index, DType::kInt64);
-  const Value wrapped = index + static_cast<double>(x.dim(axis).value_or(0));
-  const Value wraps = apply(Fn::kNotEqual, {less(index, like(index, 0)), less(wrapped, like(index, 0))});
-  return gather(x, where(wraps, wrapped, index), axis);
+  return gather(x, from_end(index, x.dim(axis)), axis);
 }
 
 template <bool kLower>
@@ -37,9 +35,58 @@ Value triangle(const Call& op) {
   return where(kLower ? less(diagonal, column) : less(column, diagonal), like(x, 0), x);
 }
 
+Value gather_nd(const Call& op) { return take(op.input("x"), places_of_tuples(op.input("x"), op.input("index"))); }
+
+Value index_sample(const Call& op) {
+  const Value x = op.input("x");
+  const Value index = op.input("index");
+  require(x.rank() == 2 && may_equal(x.dim(0), index.dim(0)), "{} needs a row of indices for each row, not {}",
+          x.shape(), index.shape());
+  return take_along(x, checked_index(index, x.dim(1)), 1);
+}
+
+Value one_hot(const Call& op) {
+  const Dim classes = single_dim(op, "num_classes");
+  if (classes == -1) throw Unsupported("taking the number of classes from the data is not supported");
+  require(may_reach(classes, 0), "there cannot be {} classes", classes);
+  const Value labels = unsqueeze(checked_index(op.input("x"), classes), -1);
+  return cast(apply(Fn::kEqual, {labels, iota(op.graph(), classes)}), DType::kFloat32);
+}
+
+Value sequence_mask(const Call& op) {
+  const Value lengths = op.input("x");
+  const Dim longest = single_dim(op, "max_len");
+  if (!may_reach(longest, 0)) throw Unsupported("taking the length of the mask from the data is not supported");
+  return cast(less(cast(iota(op.graph(), longest), lengths.dtype()), unsqueeze(lengths, -1)), op.dtype("out_dtype"));
+}
+
+// An index becomes its place in one of several equal shards, if it falls in that one.
+Value shard_index(const Call& op) {
+  const int64_t count = op.integer("index_num");
+  const int64_t shards = op.integer("nshards");
+  const int64_t shard = op.integer("shard_id");
+  require(count > 0 && shard >= 0 && shard < shards, "there is no shard {} of {} over {} indices", shard, shards,
+          count);
+  const Value index = checked_index(op.input("input"), count);
+  const Value size = like(index, static_cast<double>(ceil_div(Dim(count), shards).value()));
+  const Value is_here = apply(Fn::kEqual, {apply(Fn::kFloorDivide, {index, size}), like(index, op.real("shard_id"))});
+  const Value places = where(is_here, apply(Fn::kRemainder, {index, size}), op.scalar("ignore_value", DType::kInt64));
+  return cast(places, op.input("input").dtype());
+}
+
 constexpr Composite kOps[] = {
-    {"embedding", embedding}, {"gather", pick},          {"index_select", pick},
-    {"tril", triangle<true>}, {"triu", triangle<false>},
+    {"embedding", embedding},
+    {"gather", pick},
+    {"index_select", pick},
+    {"tril", triangle<true>},
+    {"triu", triangle<false>},
+    {"gather_nd", gather_nd},
+    {"take_along_axis",
+     [](const Call& op) { return take_along(op.input("arr"), op.input("indices"), op.integer("axis")); }},
+    {"index_sample", index_sample},
+    {"one_hot", one_hot},
+    {"sequence_mask", sequence_mask},
+    {"shard_index", shard_index},
 };
 
 }  // namespace

@@ -24,12 +24,15 @@ Family builtin_ops();
 Family convolution_ops();
 Family creation_ops();
 Family cutting_ops();
+Family diagonal_ops();
 Family indexing_ops();
 Family normalization_ops();
 Family pooling_ops();
 Family product_ops();
 Family reduction_ops();
 Family resizing_ops();
+Family scattering_ops();
+Family sorting_ops();
 Family view_ops();
 
 // Null for a row that has no composite.

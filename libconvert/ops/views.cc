@@ -118,6 +118,61 @@ Value pixel_shuffle(const Call& op) {
   return from_channels_last(op, reshape(transpose(cells, {0, 1, 4, 2, 5, 3}), {n, h * r, w * r, planes}));
 }
 
+Value pixel_unshuffle(const Call& op) {
+  const Value x = to_channels_last(op, op.input("x"));
+  const auto [n, h, w, c] = x.dims<4>();
+  const int64_t r = op.integer("downscale_factor");
+  require(r > 0 && may_equal(h / r * r, h) && may_equal(w / r * r, w), "{} x {} pixels do not make cells of {} x {}", h,
+          w, r, r);
+  const Value cells = reshape(x, {n, h / r, r, w / r, r, c});
+  return from_channels_last(op, reshape(transpose(cells, {0, 1, 3, 5, 2, 4}), {n, h / r, w / r, c * r * r}));
+}
+
+// Takes one entry from each group in turn.
+Value interleave_groups(Value x, int64_t axis, int64_t groups) {
+  const Dim size = x.dims<4>()[axis];
+  require(groups > 0 && may_equal(size / groups * groups, size), "{} channels do not make {} groups", size, groups);
+  Shape grouped = x.shape();
+  grouped[axis] = size / groups;
+  grouped.insert(grouped.begin() + axis, groups);
+  return reshape(swap_axes(reshape(x, grouped), axis, axis + 1), x.shape());
+}
+
+Value channel_shuffle(const Call& op) {
+  return from_channels_last(op, interleave_groups(to_channels_last(op, op.input("x")), 3, op.integer("groups")));
+}
+
+Value repeat_interleave(const Call& op) {
+  const Value x = op.input("x");
+  const int64_t axis = checked_axis(op.integer("axis"), x.rank());
+  const int64_t repeats = op.integer("repeats");
+  require(repeats >= 0, "cannot repeat {} times", repeats);
+  Shape repeated = x.shape();
+  repeated.insert(repeated.begin() + axis + 1, repeats);
+  Shape shape = x.shape();
+  shape[axis] = shape[axis] * repeats;
+  return reshape(broadcast(unsqueeze(x, axis + 1), repeated), shape);
+}
+
+Results broadcast_together(Values tensors) {
+  require(!tensors.empty(), "there is nothing to broadcast");
+  // Only the shape of this is used.
+  const Value no = scalar(*tensors[0]->graph, DType::kBool, 0.0);
+  Value all = no;
+  for (const Value x : tensors) all = apply(Fn::kOr, {all, broadcast(no, x.shape())});
+  for (Value& x : tensors) x = broadcast(x, all.shape());
+  return {Item::list(tensors)};
+}
+
+Results meshgrid(const Call& op) {
+  Values vectors = op.list("inputs");
+  for (int64_t axis = 0; axis < std::ssize(vectors); ++axis) {
+    require(vectors[axis].rank() <= 1, "a grid is made of vectors, not {}", vectors[axis].type());
+    vectors[axis] = along(vectors[axis], axis, std::ssize(vectors));
+  }
+  return broadcast_together(vectors);
+}
+
 constexpr Composite kOps[] = {
     {"reshape", reshape_op},
     {"flatten", flatten},
@@ -128,6 +183,13 @@ constexpr Composite kOps[] = {
     {"expand_as", expand_as},
     {"tile", tile},
     {"pixel_shuffle", pixel_shuffle},
+    {"legacy_reshape", reshape_op},
+    {"pixel_unshuffle", pixel_unshuffle},
+    {"channel_shuffle", channel_shuffle},
+    {"shuffle_channel", [](const Call& op) { return interleave_groups(op.input("x"), 1, op.integer("group")); }},
+    {"repeat_interleave", repeat_interleave},
+    {"broadcast_tensors", [](const Call& op) { return broadcast_together(op.list("input")); }},
+    {"meshgrid", meshgrid},
 };
 
 }  // namespace

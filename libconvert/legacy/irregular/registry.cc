@@ -21,7 +21,8 @@ const Irregular* find_irregular(std::string_view type) {
 void keep_one_dimension(OpTranslation& op) {
   const std::string& type = op.type();
   const bool drops_axes = type.starts_with("reduce_") || type.starts_with("arg_") || type.starts_with("squeeze") ||
-                          type.ends_with("slice") || type == "mean" || type.starts_with("matmul");
+                          type.ends_with("slice") || type == "mean" || type.starts_with("matmul") || type == "size" ||
+                          type == "is_empty";
   if (!drops_axes || !op.output("Out")->type.is_tensor() || rank_of(op.output("Out")) > 0) return;
   if (op.declared_output("Out").tensor().rank() == 1)
     op.output("Out") = op.emit("reshape", {op.output("Out"), op.ints({1})});

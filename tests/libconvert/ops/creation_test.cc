@@ -1,3 +1,4 @@
+#include "libconvert/ir/normalize.h"
 #include "tests/support/programs.h"
 
 namespace pirogue::test {
@@ -22,6 +23,45 @@ TEST(Creation, SizesMayComeFromFeeds) {
 TEST(Creation, ShapeIsInt32AndShape64IsNot) {
   EXPECT_THAT(run_op("shape", {{"input", counting({4, 2})}})[0], near(tensor(DType::kInt32, {2}, {4, 2})));
   EXPECT_THAT(run_op("shape64", {{"input", counting({4, 2})}})[0], near(i64({2}, {4, 2})));
+}
+
+TEST(Creation, FillsAfterAnotherTensor) {
+  EXPECT_THAT(run_legacy_op("fill_zeros_like", {{"X", i64({2}, {4, 5})}})[0], near(i64({2}, {0, 0})));
+  EXPECT_THAT(run_legacy_op("fill_any", {{"X", counting({2})}}, {{"value", 7.0}})[0], near(f32({2}, {7, 7})));
+  EXPECT_THAT(
+      run_legacy_op("fill_constant_batch_size_like", {{"Input", counting({2, 3})}},
+                    {{"shape", Ints{1, -1}}, {"output_dim_idx", 1}, {"dtype", 3}, {"str_value", "16777217"}})[0],
+      near(i64({1, 2}, {16777217, 16777217})));
+}
+
+TEST(Creation, TheLegacyFillListsItsValues) {
+  EXPECT_THAT(
+      run_legacy_op("fill", {}, {{"shape", Ints{2}}, {"dtype", 5}, {"value", ir::Attribute::List{1.5, 2.0}}})[0],
+      near(f32({2}, {1.5, 2})));
+}
+
+TEST(Creation, CountsElements) {
+  EXPECT_THAT(run_op("numel", {{"x", counting({2, 3})}})[0], near(i64({}, {6})));
+  EXPECT_THAT(run_op("is_empty", {{"x", counting({2, 0})}})[0], near(booleans({}, {1})));
+}
+
+TEST(Creation, LinspaceIncludesBothEnds) {
+  const auto spaced = [](int64_t count, DType dtype) {
+    return run_op("linspace", {{"start", f32({1}, {0})}, {"stop", f32({1}, {10})}, {"number", i64({1}, {count})}},
+                  {{"dtype", dtype}})[0];
+  };
+  EXPECT_THAT(spaced(5, DType::kFloat32), near(f32({5}, {0, 2.5, 5, 7.5, 10})));
+  EXPECT_THAT(spaced(4, DType::kInt64), near(i64({4}, {0, 3, 6, 10})));
+  EXPECT_THAT(spaced(1, DType::kInt64), near(i64({1}, {0})));
+}
+
+TEST(Creation, AssignOutOverwritesItsSecondOperand) {
+  TestProgram program;
+  ir::Value* const target = program.input(counting({2}));
+  program.op("assign_out_", {program.input(f32({3}, {7, 8, 9})), target});
+  program.output(target);
+  ir::normalize(*program.model.program);
+  EXPECT_THAT(program.run_every_way()[0], near(f32({3}, {7, 8, 9})));
 }
 
 }  // namespace

@@ -41,5 +41,34 @@ TEST(Cutting, PadsInEveryMode) {
   EXPECT_THAT(padded("circular"), near(f32(shape, {1, 2, 0, 1, 2, 0})));
 }
 
+TEST(Cutting, Pad2dListsTheHeightFirst) {
+  EXPECT_THAT(
+      run_legacy_op("pad2d", {{"X", counting({1, 1, 1, 2})}}, {{"paddings", Ints{1, 0, 0, 1}}, {"pad_value", 9.0}})[0],
+      near(f32({1, 1, 2, 3}, {9, 9, 9, 0, 1, 9})));
+  EXPECT_THAT(
+      run_legacy_op("pad2d", {{"X", counting({1, 1, 2, 1})}, {"Paddings", tensor(DType::kInt32, {4}, {1, 0, 0, 1})}},
+                    {{"mode", "edge"}, {"data_format", "NHWC"}})[0],
+      near(f32({1, 2, 3, 1}, {0, 1, 1, 0, 1, 1})));
+}
+
+TEST(Cutting, CropTakesTheRestForMinusOne) {
+  EXPECT_THAT(run_op("crop", {{"x", counting({2, 3})}}, {{"shape", Ints{1, -1}}, {"offsets", Ints{1, 1}}})[0],
+              near(f32({1, 2}, {4, 5})));
+  EXPECT_THAT(run_legacy_op("crop", {{"X", counting({2, 3})}, {"Y", counting({2, 1})}})[0], near(f32({2, 1}, {0, 3})));
+}
+
+TEST(Cutting, ReversesAndRolls) {
+  EXPECT_THAT(run_legacy_op("reverse", {{"X", counting({3})}}, {{"axis", Ints{0}}})[0], near(f32({3}, {2, 1, 0})));
+  EXPECT_THAT(run_op("roll", {{"x", counting({2, 3})}}, {{"shifts", Ints{-4}}, {"axis", Ints{1}}})[0],
+              near(f32({2, 3}, {1, 2, 0, 4, 5, 3})));
+  EXPECT_THAT(run_op("roll", {{"x", counting({2, 3})}}, {{"shifts", Ints{1}}})[0],
+              near(f32({2, 3}, {5, 0, 1, 2, 3, 4})));
+}
+
+TEST(Cutting, TemporalShiftTakesChannelsFromNeighbouringFrames) {
+  EXPECT_THAT(run_op("temporal_shift", {{"x", f32({2, 4, 1, 1}, {1, 2, 3, 4, 5, 6, 7, 8})}}, {{"seg_num", 2}})[0],
+              near(f32({2, 4, 1, 1}, {0, 6, 3, 4, 1, 0, 7, 8})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

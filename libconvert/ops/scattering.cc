@@ -1,0 +1,141 @@
+#include "libconvert/ops/places.h"
+#include "libconvert/ops/registry.h"
+
+namespace pirogue::core {
+namespace {
+
+// `updates` broadcasts to what take() would give. Without a reduction, the last update of a place wins.
+Value put(Value x, const Places& places, Value updates, std::optional<Reduction> reduction = {}) {
+  const Value table = merge_leading(x, places.axes);
+  Shape taken = places.rows.shape();
+  taken.insert(taken.end(), table.shape().begin() + 1, table.shape().end());
+  while (updates.rank() > std::ssize(taken) && updates.dim(0) == 1) updates = squeeze(updates, 0);
+  const int64_t rank = places.rows.rank();
+  const Scatter scatter{reduction.has_value(), reduction.value_or(Reduction::kSum)};
+  return reshape(
+      make(scatter, {table, merge_leading(places.rows, rank), merge_leading(broadcast(updates, taken), rank)}),
+      x.shape());
+}
+
+// The shape that Python's indexing gives a region: integers drop their axes, and each None adds one.
+Shape indexed_shape(Value region, const Ints& dropped, const Ints& added) {
+  Shape shape;
+  for (int64_t axis = 0; axis <= region.rank(); ++axis) {
+    for (const int64_t place : added) {
+      if (std::clamp<int64_t>(place, 0, region.rank()) == axis) shape.push_back(1);
+    }
+    if (axis < region.rank() && std::ranges::count(dropped, axis) == 0) shape.push_back(region.dim(axis));
+  }
+  return shape;
+}
+
+Value set_value(const Call& op, Value values) {
+  const Value x = op.input("x");
+  const Ints dropped = op.ints("decrease_axes");
+  const Value everywhere = reshape(iota(op.graph(), x.count()), x.shape());
+  const Value region = slice_axes(op, everywhere, op.dims("steps"), dropped);
+  if (region.count() == 0) return x;
+  return put(x, {x.rank(), reshape(region, indexed_shape(region, dropped, op.ints("none_axes")))},
+             cast(values, x.dtype()));
+}
+
+Value set_listed_values(const Call& op) {
+  return set_value(
+      op, attribute_tensor(op.graph(), op.op().attribute("values"), {op.input("x").dtype(), op.dims("shape")}));
+}
+
+// Unless they `overwrite`, the updates of a row add up, and their sum replaces it.
+Value scatter(const Call& op) {
+  const Value x = op.input("x");
+  Value index = op.input("index");
+  if (index.rank() == 2) index = squeeze(index, 1);
+  require(index.rank() <= 1, "the index must be a vector, not {}", index.type());
+  const Places places = places_at(x, {index});
+  Value updates = op.input("updates");
+  if (index.rank() == 1) updates = slice(updates, 0, 0, index.count());  // there may be rows to spare
+  if (op.flag("overwrite")) return put(x, places, updates);
+  return put(put(x, places, like(x, 0)), places, updates, Reduction::kSum);
+}
+
+Value scatter_nd_add(const Call& op) {
+  const Value x = op.input("x");
+  return put(x, places_of_tuples(x, op.input("index")), op.input("updates"), Reduction::kSum);
+}
+
+Value index_add(const Call& op) {
+  const int64_t axis = op.integer("axis");
+  const Value x = swap_axes(op.input("x"), 0, axis);
+  const Value updates = swap_axes(op.input("add_value"), 0, axis);
+  return swap_axes(put(x, places_at(x, {op.input("index")}), updates, Reduction::kSum), 0, axis);
+}
+
+// How many places a mask picks depends on the data, so they must all get the same value.
+Value put_under_mask(Value x, const Values& indices, Value value, bool accumulates) {
+  Value mask = indices[0];
+  while (value.rank() > 0 && value.dim(0) == 1) value = squeeze(value, 0);
+  const int64_t unmasked = x.rank() - mask.rank();
+  if (indices.size() > 1 || (unmasked >= 0 && value.rank() > unmasked && value.dim(0).known()))
+    throw Unsupported("a mask is only supported as the one index, with one value for all that it picks");
+  require(unmasked >= 0 && may_equal(mask.shape(), Shape(x.shape().begin(), x.shape().end() - unmasked)),
+          "the mask {} does not fit {}", mask.shape(), x.shape());
+  while (mask.rank() < x.rank()) mask = unsqueeze(mask, -1);
+  value = broadcast(value, x.shape());
+  return where(mask, accumulates ? x + value : value, x);
+}
+
+Value index_put(const Call& op) {
+  const Value x = op.input("x");
+  const Values indices = op.list("indices");
+  if (std::ranges::count(indices, DType::kBool, &Value::dtype) > 0)
+    return put_under_mask(x, indices, op.input("value"), op.flag("accumulate"));
+  return put(x, places_at(x, indices), op.input("value"),
+             op.flag("accumulate") ? std::optional(Reduction::kSum) : std::nullopt);
+}
+
+Reduction reduction_named(std::string_view name) {
+  if (name == "add" || name == "mean") return Reduction::kSum;
+  if (name == "mul" || name == "multiply") return Reduction::kProduct;
+  require(name == "amax" || name == "amin", "'{}' is not a way to combine values", name);
+  return name == "amax" ? Reduction::kMax : Reduction::kMin;
+}
+
+Value put_along_axis(const Call& op) {
+  Value x = op.input("arr");
+  const Value index = op.input("indices");
+  const Places places = places_along(x, index, op.integer("axis"));
+  Value updates = with_rank(op.input("values"), index.rank());
+  for (int64_t axis = 0; axis < index.rank(); ++axis) {
+    if (updates.dim(axis) != 1) updates = slice(updates, axis, 0, index.dim(axis));
+  }
+  const std::string_view how = op.text("reduce");
+  if (how == "assign") return put(x, places, updates);
+  const Reduction reduction = reduction_named(how);
+  const bool includes_self = op.flag("include_self");
+  if (!includes_self) {
+    const Value neutral = reduction == Reduction::kSum       ? like(x, 0)
+                          : reduction == Reduction::kProduct ? like(x, 1)
+                                                             : updates;
+    x = put(x, places, neutral);
+  }
+  x = put(x, places, updates, reduction);
+  if (how != "mean") return x;
+  const Value counts = put(broadcast(like(x, includes_self ? 1 : 0), x.shape()), places, like(x, 1), Reduction::kSum);
+  const bool floors = is_integer(x.dtype()) && op.semantics() == ir::Semantics::kFrom31;
+  return apply(floors ? Fn::kFloorDivide : Fn::kDivide, {x, apply(Fn::kMaximum, {counts, like(x, 1)})});
+}
+
+constexpr Composite kOps[] = {
+    {"set_value", set_listed_values},
+    {"set_value_with_tensor", [](const Call& op) { return set_value(op, op.input("values")); }},
+    {"scatter", scatter},
+    {"scatter_nd_add", scatter_nd_add},
+    {"index_add", index_add},
+    {"index_put", index_put},
+    {"put_along_axis", put_along_axis},
+};
+
+}  // namespace
+
+Family scattering_ops() { return kOps; }
+
+}  // namespace pirogue::core
