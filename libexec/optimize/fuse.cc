@@ -48,7 +48,7 @@ class Fuser {
         state.sole_user = state.uses++ == 0 || state.sole_user == value ? value : Value();
       }
     }
-    for (const Value output : outputs) states_[output->id] = {.uses = 2};
+    for (const Value output : outputs) states_[output->id] = {.uses = states_[output->id].uses + 1};
     if (combine) group_heavy_ops();
     group_other_ops(combine);
     if (combine) write_into_concats();
