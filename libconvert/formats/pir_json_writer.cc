@@ -35,8 +35,9 @@ std::string tensor_json(const TensorType& type) {
                 fmt::format(R"([{{"#":"{}"}},{},"NCHW",[],0])", codes_of(type.dtype).json, sizes_json(type.shape)));
 }
 
-std::string type_json(const ir::Type& type) {
+std::string type_json(const ir::Type& type, bool optional) {
   if (type.kind == ir::Type::Kind::kList) return tagged("0.t_vec", array_json(type.tensors, tensor_json));
+  if (optional && type.kind == ir::Type::Kind::kNone) return R"({"#":"NULL"})";
   require(type.is_tensor(), "the type of its result cannot be worked out");
   return tensor_json(type.tensor());
 }
@@ -91,8 +92,11 @@ class Writer {
     const std::string operands = array_json(op.operands, [&](const ir::Value* operand) {
       return fmt::format(R"({{"%":{}}})", operand != nullptr ? ids_[operand->index] : 0);
     });
-    const std::string results =
-        array_json(op.results, [&](const ir::Value* result) { return result_json(result, op.name != ir::kInputOp); });
+    const std::string results = array_json(op.results, [&](ir::Value* const& result) {
+      const size_t place = &result - op.results.data();
+      const bool optional = place < op.signature->results.size() && op.signature->results[place].optional;
+      return result_json(result, op.name != ir::kInputOp, optional);
+    });
     return fmt::format(R"({{"#":"{}{}","A":{},"I":{},"O":{}}})", op.name.starts_with("builtin.") ? 0 : 1,
                        op.name.substr(op.name.find('.')), attributes, operands, results);
   }
@@ -110,10 +114,11 @@ class Writer {
     return op.attribute(name);
   }
 
-  std::string result_json(const ir::Value* result, bool with_name) {
+  std::string result_json(const ir::Value* result, bool with_name, bool optional = false) {
     const std::string name =
         with_name && !result->name.empty() ? fmt::format(R"(,"{}":{})", kValueNameKey, string_json(result->name)) : "";
-    return fmt::format(R"({{"%":{},"TT":{}{}}})", ids_[result->index] = ++last_id_, type_json(result->type), name);
+    return fmt::format(R"({{"%":{},"TT":{}{}}})", ids_[result->index] = ++last_id_, type_json(result->type, optional),
+                       name);
   }
 
   std::vector<int64_t> ids_;
