@@ -125,9 +125,12 @@ void OpTranslation::by_table(std::string_view row) {
   }
   ir::Op& op = append(signature.name, std::move(operands), std::move(attributes));
 
-  const auto variables = [&](size_t result) {
-    return find_named(op_.outputs, signature.results[result].legacy_names[0]);
+  const auto slot = [&](size_t result) -> const std::string& {
+    const auto& names = signature.results[result].legacy_names;
+    const auto present = std::ranges::find_if(names, [&](const auto& name) { return find_named(op_.outputs, name); });
+    return present != names.end() ? *present : names[0];
   };
+  const auto variables = [&](size_t result) { return find_named(op_.outputs, slot(result)); };
   for (size_t i = 0; i < op.results.size(); ++i) {
     if (variables(i) == nullptr) continue;
     ir::Type& declared = op.results[i]->type;
@@ -149,7 +152,7 @@ void OpTranslation::by_table(std::string_view row) {
         values[entry] = emit("builtin.slice", {op.results[i]}, {{"index", static_cast<int64_t>(entry)}});
       }
     }
-    outputs_.emplace_back(signature.results[i].legacy_names[0], std::move(values));
+    outputs_.emplace_back(slot(i), std::move(values));
   }
 }
 
