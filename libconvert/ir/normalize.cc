@@ -8,6 +8,20 @@ void become(Op& op, const Signature* signature) {
   op.name = signature->name;
 }
 
+bool is_quantization(const Op& op) {
+  return op.name.ends_with("quantize_linear") || op.name.find("_abs_max") != std::string::npos;
+}
+
+// What a quantisation op overwrites is its scale, which in inference stays as it is.
+void forward_scale(const Op& op, std::vector<Value*>& overwritten_by) {
+  const std::vector<Field>& results = op.signature->results;
+  const size_t scale = std::ranges::find(results, "out_scale", &Field::name) - results.begin();
+  if (scale < op.results.size() && op.operands.size() > 1 && op.signature->operands.size() > 1 &&
+      op.signature->operands[1].name.ends_with("scale")) {
+    overwritten_by[op.results[scale]->index] = op.operands[1];
+  }
+}
+
 // Later readers of what an op overwrote now read its result.
 void make_pure(Program& program) {
   std::vector<Value*> overwritten_by(program.value_count());
@@ -21,6 +35,7 @@ void make_pure(Program& program) {
     if (in_place && op.signature == nullptr) {
       if (const Signature* pure = find_signature(op.name.substr(0, op.name.size() - 1))) become(op, pure);
     }
+    if (in_place && op.signature != nullptr && is_quantization(op)) return forward_scale(op, overwritten_by);
     if (op.signature == nullptr) op.has_effects = in_place || op.results.empty() || !op.regions.empty();
     // What batch_norm overwrites is its statistics, and only in training.
     if (!in_place || op.signature == nullptr || op.name == "pd_op.batch_norm") return;

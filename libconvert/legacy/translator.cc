@@ -75,13 +75,23 @@ class Translator {
     return current_[name];
   }
 
+  void bind(const std::string& name, ir::Value* value) {
+    value->name = name;
+    current_[name] = value;
+  }
+
   void write(const std::string& name, ir::Value* value, ir::Op& writer) {
     if (const auto found = variables_.find(name); found != variables_.end() && found->second->is_parameter) {
       writer.has_effects = true;
       if (!writer.problem) writer.problem = {fmt::format("updating the parameter '{}' is not supported", name)};
     }
-    value->name = name;
-    current_[name] = value;
+    bind(name, value);
+  }
+
+  // A quantisation scale is saved with the weights, but is no state in inference: an op either works it out afresh, or
+  // leaves it alone and gives an empty one.
+  void write_scale(const std::string& name, ir::Value* value) {
+    if (element_count(value->type.tensor().shape) != 0 || !current_.contains(name)) bind(name, value);
   }
 
   void translate_block(int64_t index, ir::Block& block, int depth) {
@@ -115,7 +125,13 @@ class Translator {
     translate_listed_op(translation, source_.version);
     for (const auto& [slot, values] : translation.outputs()) {
       const std::vector<std::string>& names = *find_named(op.outputs, slot);
-      for (size_t i = 0; i < values.size(); ++i) write(names[i], values[i], *block.ops.back());
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (slot == "OutScale") {
+          write_scale(names[i], values[i]);
+        } else {
+          write(names[i], values[i], *block.ops.back());
+        }
+      }
     }
   }
 

@@ -18,9 +18,13 @@ Value leaky_relu(const Call& op) {
   return apply(Fn::kLeakyRelu, {x, like(x, op.real("negative_slope"))});
 }
 
-Value elu(const Call& op) {
+Value elu(Value x, double alpha) { return where(less(like(x, 0), x), x, (apply(Fn::kExp, {x}) - 1) * alpha); }
+
+Value celu(const Call& op) {
+  const double alpha = op.real("alpha");
+  require(alpha != 0, "'alpha' must not be zero");
   const Value x = op.input("x");
-  return where(less(like(x, 0), x), x, (apply(Fn::kExp, {x}) - 1) * op.real("alpha"));
+  return where(less(like(x, 0), x), x, apply(Fn::kExpm1, {x / alpha}) * alpha);
 }
 
 Value softplus(Value x, double beta, double threshold) {
@@ -30,6 +34,53 @@ Value softplus(Value x, double beta, double threshold) {
 Value mish(const Call& op) {
   const Value x = op.input("x");
   return x * apply(Fn::kTanh, {softplus(x, 1, op.real("lambda"))});
+}
+
+Value hardshrink(const Call& op) {
+  const Value x = op.input("x");
+  return where(less(like(x, op.real("threshold")), apply(Fn::kAbs, {x})), x, like(x, 0));
+}
+
+Value softshrink(const Call& op) {
+  const double threshold = op.real("threshold");
+  require(threshold >= 0, "the threshold {} is negative", threshold);
+  return op.input("x") - clip(op.input("x"), -threshold, threshold);
+}
+
+Value logsigmoid(const Call& op) {
+  const Value x = op.input("x");
+  return apply(Fn::kMinimum, {x, like(x, 0)}) - apply(Fn::kLog1p, {apply(Fn::kExp, {apply(Fn::kAbs, {x}) * -1})});
+}
+
+Value scaled_tanh(const Call& op) {
+  return apply(Fn::kTanh, {op.input("x") * op.real("scale_a")}) * op.real("scale_b");
+}
+
+Value thresholded_relu(const Call& op) {
+  const Value x = op.input("x");
+  return where(less(like(x, op.real("threshold")), x), x, like(x, op.real("value")));
+}
+
+// Without `y`, the halves of the last axis are the two operands.
+Value swiglu(const Call& op) {
+  const Value x = op.input("x");
+  if (const Value y = op.optional_input("y")) return apply(Fn::kSwish, {x}) * y;
+  const Dim half = x.dim(-1) / 2;
+  require(may_equal(half * 2, x.dim(-1)), "the last axis of {} cannot be halved", x.shape());
+  return apply(Fn::kSwish, {slice(x, -1, 0, half)}) * slice(x, -1, half, half);
+}
+
+// The largest of each run of `groups` channels.
+Value maxout(const Call& op) {
+  const Value x = op.input("x");
+  const int64_t axis = checked_axis(op.integer("axis"), x.rank());
+  const int64_t run = op.integer("groups");
+  require(run > 0 && may_equal(x.dim(axis) / run * run, x.dim(axis)), "{} channels do not form runs of {}", x.dim(axis),
+          run);
+  Shape shape = x.shape();
+  shape[axis] = x.dim(axis) / run;
+  shape.insert(shape.begin() + axis + 1, run);
+  return squeeze(reduce(Reduction::kMax, reshape(x, shape), {axis + 1}), axis + 1);
 }
 
 constexpr Composite kOps[] = {
@@ -45,9 +96,20 @@ constexpr Composite kOps[] = {
     {"swish", unary<Fn::kSwish>},
     {"silu", unary<Fn::kSwish>},
     {"gelu", [](const Call& op) { return apply(op.flag("approximate") ? Fn::kGeluTanh : Fn::kGelu, {op.input("x")}); }},
-    {"elu", elu},
+    {"elu", [](const Call& op) { return elu(op.input("x"), op.real("alpha")); }},
     {"softplus", [](const Call& op) { return softplus(op.input("x"), op.real("beta"), op.real("threshold")); }},
     {"mish", mish},
+    {"celu", celu},
+    {"selu", [](const Call& op) { return elu(op.input("x"), op.real("alpha")) * op.real("scale"); }},
+    {"hardshrink", hardshrink},
+    {"softshrink", softshrink},
+    {"softsign", [](const Call& op) { return op.input("x") / (apply(Fn::kAbs, {op.input("x")}) + 1); }},
+    {"tanh_shrink", [](const Call& op) { return op.input("x") - unary<Fn::kTanh>(op); }},
+    {"logsigmoid", logsigmoid},
+    {"stanh", scaled_tanh},
+    {"thresholded_relu", thresholded_relu},
+    {"swiglu", swiglu},
+    {"maxout", maxout},
 };
 
 }  // namespace

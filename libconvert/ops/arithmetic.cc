@@ -48,19 +48,6 @@ Value extreme(const Call& op) {
   return apply(kFn == Fn::kMaximum ? Fn::kLarger : Fn::kSmaller, {x, y});
 }
 
-// These take integers too, and give float32 for them.
-template <Fn kFn>
-Value real_function(const Call& op) {
-  const Value x = op.input("x");
-  return apply(kFn, {is_integer(x.dtype()) ? cast(x, DType::kFloat32) : x});
-}
-
-template <Fn kFn>
-Value rounding(const Call& op) {
-  const Value x = op.input("x");
-  return is_integer(x.dtype()) ? x : apply(kFn, {x});
-}
-
 Value scale(const Call& op) {
   const Value x = op.input("x");
   const Value factor = op.scalar("scale", x.dtype());
@@ -103,6 +90,54 @@ Value select(const Call& op) {
   return where(cast(op.input("condition"), DType::kBool), x, y);
 }
 
+Value interpolate(const Call& op) {
+  const Value x = op.input("x");
+  return x + op.input("weight") * (op.input("y") - x);
+}
+
+Value bits(Value x) {
+  require(!is_float(x.dtype()), "bitwise ops take integers and booleans, not {}", x.type());
+  return x;
+}
+
+template <Fn kFn>
+Value bitwise(const Call& op) {
+  const auto [x, y] = promoted(op);
+  return apply(kFn, {bits(x), y});
+}
+
+Value bitwise_not(const Call& op) {
+  const Value x = bits(op.input("x"));
+  return x.dtype() == DType::kBool ? negated(x) : apply(Fn::kBitXor, {x, scalar(op.graph(), x.dtype(), int64_t{-1})});
+}
+
+Value is_nan(Value x) { return apply(Fn::kNotEqual, {x, x}); }
+
+// Compares the magnitude with infinity.
+template <Fn kFn>
+Value against_infinity(const Call& op) {
+  const Value x = op.input("x");
+  const Value magnitude = apply(Fn::kAbs, {is_float(x.dtype()) ? x : cast(x, DType::kFloat32)});
+  return apply(kFn, {magnitude, like(magnitude, INFINITY)});
+}
+
+Value is_close(const Call& op) {
+  const auto [x, y] = promoted(op);
+  const DType wide = DType::kFloat64;
+  const Value allowed = op.scalar("atol", wide) + op.scalar("rtol", wide) * apply(Fn::kAbs, {cast(y, wide)});
+  const DType dtype = is_float(x.dtype()) ? x.dtype() : wide;
+  const Value excess = apply(Fn::kAbs, {cast(x, dtype) - cast(y, dtype)}) - cast(allowed, dtype);
+  const Value close = apply(Fn::kOr, {apply(Fn::kEqual, {x, y}), apply(Fn::kLessEqual, {excess, like(excess, 1e-15)})});
+  return op.flag("equal_nan") ? apply(Fn::kOr, {close, apply(Fn::kAnd, {is_nan(x), is_nan(y)})}) : close;
+}
+
+Value everywhere(Value truths) { return reshape(reduce(Reduction::kMin, reshape(truths, {truths.count()}), {0}), {}); }
+
+Value equal_all(const Call& op) {
+  if (!may_equal(op.input("x").shape(), op.input("y").shape())) return scalar(op.graph(), DType::kBool, 0.0);
+  return everywhere(equal(op));
+}
+
 constexpr Composite kOps[] = {
     {"add", binary<Fn::kAdd>},
     {"subtract", binary<Fn::kSubtract>},
@@ -130,17 +165,19 @@ constexpr Composite kOps[] = {
     {"pow", power},
     {"add_n", add_all},
     {"abs", unary<Fn::kAbs>},
-    {"exp", real_function<Fn::kExp>},
-    {"log", real_function<Fn::kLog>},
-    {"sqrt", real_function<Fn::kSqrt>},
-    {"rsqrt", [](const Call& op) { return 1 / real_function<Fn::kSqrt>(op); }},
     {"square", [](const Call& op) { return op.input("x") * op.input("x"); }},
-    {"reciprocal", [](const Call& op) { return 1 / real_function<Fn::kIdentity>(op); }},
-    {"floor", rounding<Fn::kFloor>},
-    {"ceil", rounding<Fn::kCeil>},
-    {"sin", real_function<Fn::kSin>},
-    {"cos", real_function<Fn::kCos>},
-    {"erf", real_function<Fn::kErf>},
+    {"increment", [](const Call& op) { return op.input("x") + op.real("value"); }},
+    {"lerp", interpolate},
+    {"bitwise_and", bitwise<Fn::kBitAnd>},
+    {"bitwise_or", bitwise<Fn::kBitOr>},
+    {"bitwise_xor", bitwise<Fn::kBitXor>},
+    {"bitwise_not", bitwise_not},
+    {"isnan", [](const Call& op) { return is_nan(op.input("x")); }},
+    {"isinf", against_infinity<Fn::kEqual>},
+    {"isfinite", against_infinity<Fn::kLess>},
+    {"isclose", is_close},
+    {"allclose", [](const Call& op) { return everywhere(is_close(op)); }},
+    {"equal_all", equal_all},
 };
 
 }  // namespace

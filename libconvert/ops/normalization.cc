@@ -113,10 +113,32 @@ Results dropout(const Call& op) {
   return {kept, broadcast(scalar(op.graph(), DType::kUint8, 1.0), x.shape())};
 }
 
+// Here "AnyLayout" puts the channels last.
+Value affine_channel(const Call& op) {
+  const Value x = op.input("x");
+  const int64_t axis = op.text("data_layout") == "NCHW" ? 1 : -1;
+  return x * along(per_channel(op, "scale", x, x.dim(axis), 1), axis, x.rank()) +
+         along(per_channel(op, "bias", x, x.dim(axis), 0), axis, x.rank());
+}
+
+// Divides by a power of the squares summed over `n` neighbouring channels.
+Results local_response_norm(const Call& op) {
+  const Value x = op.input("x");
+  const int64_t axis = op.channels_last() ? -1 : 1;
+  const int64_t window = op.integer("n");
+  require(window % 2 == 1, "'n' must be positive and odd, not {}", window);
+  const int64_t reach = std::min(window / 2, x.dim(axis).value_or(0));
+  const Value squares = pad(x * x, axis, reach, reach, like(x, 0));
+  Value total = slice(squares, axis, 0, x.dim(axis));
+  for (int64_t start = 1; start <= 2 * reach; ++start) total = total + slice(squares, axis, start, x.dim(axis));
+  const Value base = total * op.real("alpha") + op.real("k");
+  return {x * apply(Fn::kPower, {base, like(x, -op.real("beta"))}), base};
+}
+
 constexpr Composite kOps[] = {
-    {"softmax", softmax},       {"log_softmax", log_softmax}, {"batch_norm", batch_norm},
-    {"layer_norm", layer_norm}, {"group_norm", group_norm},   {"instance_norm", instance_norm},
-    {"dropout", dropout},
+    {"softmax", softmax},       {"log_softmax", log_softmax},       {"batch_norm", batch_norm},
+    {"layer_norm", layer_norm}, {"group_norm", group_norm},         {"instance_norm", instance_norm},
+    {"dropout", dropout},       {"affine_channel", affine_channel}, {"lrn", local_response_norm},
 };
 
 }  // namespace

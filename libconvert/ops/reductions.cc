@@ -13,11 +13,11 @@ Ints every_axis(Value x) {
 
 // No axes means all of them.
 template <typename Reducer>
-Value over_axes(const Call& op, Value x, Ints axes, Reducer reducer) {
+Value over_axes(Value x, Ints axes, bool keep_axes, Reducer reducer) {
   if (axes.empty() || x.rank() == 0) axes = every_axis(x);
   for (int64_t& axis : axes) axis = checked_axis(axis, x.rank());
   const Value result = reducer(x, axes);
-  if (op.flag("keepdim")) return result;
+  if (keep_axes) return result;
   Shape shape;
   for (int64_t axis = 0; axis < x.rank(); ++axis) {
     if (std::ranges::count(axes, axis) == 0) shape.push_back(x.dim(axis));
@@ -26,7 +26,8 @@ Value over_axes(const Call& op, Value x, Ints axes, Reducer reducer) {
 }
 
 Value reduced(const Call& op, Reduction reduction, Value x, const Ints& axes) {
-  return over_axes(op, x, axes, [&](Value value, const Ints& chosen) { return reduce(reduction, value, chosen); });
+  return over_axes(x, axes, op.flag("keepdim"),
+                   [&](Value value, const Ints& chosen) { return reduce(reduction, value, chosen); });
 }
 
 Value sum(const Call& op) {
@@ -36,9 +37,9 @@ Value sum(const Call& op) {
   return reduced(op, Reduction::kSum, cast(x, dtype), op.ints("axis"));
 }
 
-Value product_op(const Call& op) {
-  return reduced(op, Reduction::kProduct, op.input("x"), op.flag("reduce_all") ? Ints{} : op.ints("axis"));
-}
+Ints axes_unless_all(const Call& op) { return op.flag("reduce_all") ? Ints{} : op.ints("axis"); }
+
+Value product_op(const Call& op) { return reduced(op, Reduction::kProduct, op.input("x"), axes_unless_all(op)); }
 
 template <Reduction kReduction>
 Value extreme(const Call& op) {
@@ -62,20 +63,77 @@ Value place_of_extreme(const Call& op) {
   return cast(shaped, op.optional_dtype("dtype").value_or(DType::kInt64));
 }
 
-Value cumsum(const Call& op) {
-  Value x = op.input("x");
-  if (op.flag("flatten")) x = reshape(x, {x.count()});
-  if (x.rank() == 0) return op.flag("exclusive") ? like(x, 0) : x;
-  const int64_t axis = checked_axis(op.integer("axis"), x.rank());
+Value scan(const Call& op, Reduction reduction, Value x, int64_t axis) {
+  const double neutral = reduction == Reduction::kProduct ? 1 : 0;
+  if (x.rank() == 0) return op.flag("exclusive") ? like(x, neutral) : x;
+  axis = checked_axis(axis, x.rank());
   if (op.flag("reverse")) x = flip(x, axis);
-  if (op.flag("exclusive") && x.dim(axis) != 0) x = pad(x, axis, 1, -1, like(x, 0));
-  x = make(Scan{Reduction::kSum, axis}, {x});
+  if (op.flag("exclusive") && x.dim(axis) != 0) x = pad(x, axis, 1, -1, like(x, neutral));
+  x = make(Scan{reduction, axis}, {x});
   return op.flag("reverse") ? flip(x, axis) : x;
+}
+
+Value cumsum(const Call& op) {
+  const Value x = op.input("x");
+  return scan(op, Reduction::kSum, op.flag("flatten") ? reshape(x, {x.count()}) : x, op.integer("axis"));
+}
+
+Value logsumexp(const Call& op) {
+  return over_axes(op.input("x"), axes_unless_all(op), op.flag("keepdim"), [](Value x, const Ints& axes) {
+    const Value largest = reduce(Reduction::kMax, x, axes);
+    return largest + apply(Fn::kLog, {reduce(Reduction::kSum, apply(Fn::kExp, {x - largest}), axes)});
+  });
+}
+
+Value sum_of_squares(Value x, const Ints& axes) { return reduce(Reduction::kSum, x * x, axes); }
+Value length(Value x, const Ints& axes) { return apply(Fn::kSqrt, {sum_of_squares(x, axes)}); }
+
+Value vector_norm(Value x, const Ints& axes, double order) {
+  if (order == 2) return length(x, axes);
+  if (order == 0) return reduce(Reduction::kSum, cast(cast(x, DType::kBool), x.dtype()), axes);
+  const Value magnitude = apply(Fn::kAbs, {x});
+  if (order == 1) return reduce(Reduction::kSum, magnitude, axes);
+  if (std::isinf(order)) return reduce(order > 0 ? Reduction::kMax : Reduction::kMin, magnitude, axes);
+  const Value total = reduce(Reduction::kSum, apply(Fn::kPower, {magnitude, like(x, order)}), axes);
+  return apply(Fn::kPower, {total, like(x, 1 / order)});
+}
+
+// `epsilon` only guards the gradient.
+Value p_norm(const Call& op) {
+  return over_axes(op.input("x"), op.flag("asvector") ? Ints{} : op.ints("axis"), op.flag("keepdim"),
+                   [&](Value x, const Ints& axes) { return vector_norm(x, axes, op.real("porder")); });
+}
+
+Value frobenius_norm(const Call& op) {
+  return over_axes(op.input("x"), axes_unless_all(op), op.flag("keep_dim"), length);
+}
+
+Value l1_norm(const Call& op) {
+  const Value x = op.input("x");
+  return reshape(vector_norm(x, every_axis(x), 1), {});
+}
+
+Value squared_l2_norm(const Call& op) {
+  const Value x = op.input("x");
+  return reshape(sum_of_squares(x, every_axis(x)), {1});
+}
+
+Results scale_to_unit_length(const Call& op) {
+  const Value x = op.input("x");
+  const Value norm = apply(Fn::kSqrt, {sum_of_squares(x, op.ints("axis")) + op.real("epsilon")});
+  return {x / norm, norm};
+}
+
+Value clip_by_norm(const Call& op) {
+  const Value x = op.input("x");
+  const double most = op.real("max_norm");
+  require(most > 0, "'max_norm' must be positive, not {}", most);
+  return x * (most / apply(Fn::kMaximum, {length(x, every_axis(x)), like(x, most)}));
 }
 
 constexpr Composite kOps[] = {
     {"sum", sum},
-    {"mean", [](const Call& op) { return over_axes(op, op.input("x"), op.ints("axis"), mean); }},
+    {"mean", [](const Call& op) { return over_axes(op.input("x"), op.ints("axis"), op.flag("keepdim"), mean); }},
     {"max", extreme<Reduction::kMax>},
     {"min", extreme<Reduction::kMin>},
     {"prod", product_op},
@@ -85,6 +143,16 @@ constexpr Composite kOps[] = {
     {"argmax", place_of_extreme<Reduction::kMax>},
     {"argmin", place_of_extreme<Reduction::kMin>},
     {"cumsum", cumsum},
+    {"cumprod", [](const Call& op) { return scan(op, Reduction::kProduct, op.input("x"), op.integer("dim")); }},
+    {"amax", extreme<Reduction::kMax>},
+    {"amin", extreme<Reduction::kMin>},
+    {"logsumexp", logsumexp},
+    {"p_norm", p_norm},
+    {"frobenius_norm", frobenius_norm},
+    {"l1_norm", l1_norm},
+    {"squared_l2_norm", squared_l2_norm},
+    {"norm", scale_to_unit_length},
+    {"clip_by_norm", clip_by_norm},
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <charconv>
 #include <numeric>
 
 #include "libconvert/legacy/irregular/registry.h"
@@ -104,6 +105,67 @@ void swish(OpTranslation& op) {
   op.by_table("multiply");
 }
 
+// The first versions of isnan, isinf and isfinite give one answer for the whole tensor.
+void test_whole_tensor(OpTranslation& op) {
+  op.input("X") = op.emit(op.type(), {op.input("X")});
+  op.set_attribute("dim", Ints{});
+  op.by_table(op.type() == "isfinite" ? "all" : "any");
+  op.output("Out") = op.emit("reshape", {op.output("Out"), op.ints({1})});
+}
+
+// The tolerances are written as text, since attributes could not hold a double.
+void compare_within_tolerance(OpTranslation& op) {
+  for (const auto& [name, fallback] : {std::pair{"rtol", "1e-5"}, std::pair{"atol", "1e-8"}}) {
+    const ir::Attribute given = op.attribute(name, fallback);
+    if (!given.is<std::string>()) continue;
+    const std::string& text = given.text();
+    double tolerance = 0;
+    require(std::from_chars(text.data(), text.data() + text.size(), tolerance).ec == std::errc(),
+            "'{}' = {} is not a number", name, given);
+    op.set_attribute(name, tolerance);
+  }
+  op.by_table();
+}
+
+void fc(OpTranslation& op) {
+  op.expect("use_quantizer", false);
+  op.by_table();
+}
+
+// PIR's einsum takes only letters, so "..." is spelled out in unused ones, which line up from the last axis.
+void einsum(OpTranslation& op) {
+  constexpr std::string_view kEllipsis = "...";
+  std::string equation = op.attribute("equation", "").text();
+  std::string unused = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+  std::erase_if(unused, [&](char letter) { return equation.find(letter) != std::string::npos; });
+  const std::vector<ir::Value*> operands = op.take_input("Operands");
+  int64_t most_unnamed = 0;
+  for (size_t i = 0, start = 0; i <= operands.size() && start < equation.size(); ++i) {
+    const std::string subscripts = equation.substr(start, equation.find_first_of(",>", start) - start);
+    if (const size_t dots = subscripts.find(kEllipsis); dots != std::string::npos) {
+      const int64_t named =
+          std::ranges::count_if(subscripts, [](char symbol) { return symbol != '.' && symbol != '-'; });
+      const int64_t unnamed = i < operands.size() ? rank_of(operands[i]) - named : most_unnamed;
+      require(unnamed >= 0 && unnamed <= std::ssize(unused), "'{}' does not fit its operand", subscripts);
+      most_unnamed = std::max(most_unnamed, unnamed);
+      equation.replace(start + dots, kEllipsis.size(), unused.substr(unused.size() - unnamed));
+    }
+    start = std::min(equation.find_first_of(",>", start), equation.size()) + 1;
+  }
+  if (!operands.empty()) op.set_input("Operands", operands);
+  op.set_attribute("equation", equation);
+  op.by_table();
+}
+
+// It takes probabilities, and labels that may lack the last axis.
+void cross_entropy(OpTranslation& op) {
+  op.set_attribute("use_softmax", false);
+  const bool lacks_axis = rank_of(op.input("Label")) < rank_of(op.input("X"));
+  if (lacks_axis) op.input("Label") = op.emit("unsqueeze", {op.input("Label"), op.ints({-1})});
+  op.by_table();
+  if (lacks_axis) op.output("Y") = op.emit("squeeze", {op.output("Y"), op.ints({-1})});
+}
+
 constexpr Irregular kOps[] = {
     {"elementwise_add", broadcast_at_axis},
     {"elementwise_sub", broadcast_at_axis},
@@ -114,6 +176,7 @@ constexpr Irregular kOps[] = {
     {"elementwise_pow", broadcast_at_axis},
     {"elementwise_floordiv", broadcast_at_axis},
     {"elementwise_mod", broadcast_at_axis},
+    {"grad_add", broadcast_at_axis},
     {"equal", broadcast_at_axis},
     {"not_equal", broadcast_at_axis},
     {"less_than", broadcast_at_axis},
@@ -127,12 +190,23 @@ constexpr Irregular kOps[] = {
     {"reduce_prod", reduce},
     {"reduce_all", reduce},
     {"reduce_any", reduce},
+    {"reduce_amax", reduce},
+    {"reduce_amin", reduce},
+    {"frobenius_norm", reduce},
     {"matmul", matmul},
     {"mul", mul},
     {"batch_norm", batch_norm},
     {"hard_swish", hard_swish},
     {"relu6", relu6},
     {"swish", swish},
+    {"isnan", test_whole_tensor},
+    {"isinf", test_whole_tensor},
+    {"isfinite", test_whole_tensor},
+    {"isclose", compare_within_tolerance},
+    {"allclose", compare_within_tolerance},
+    {"fc", fc},
+    {"einsum", einsum},
+    {"cross_entropy", cross_entropy},
 };
 
 }  // namespace

@@ -8,7 +8,8 @@ namespace {
 const Irregular* find_irregular(std::string_view type) {
   static const auto kByType = [] {
     std::unordered_map<std::string_view, const Irregular*> by_type;
-    for (const std::span<const Irregular> family : {irregular_images(), irregular_math(), irregular_tensors()}) {
+    for (const std::span<const Irregular> family :
+         {irregular_images(), irregular_math(), irregular_quantization(), irregular_tensors()}) {
       for (const Irregular& op : family) by_type[op.type] = &op;
     }
     return by_type;

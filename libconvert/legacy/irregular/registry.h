@@ -12,6 +12,7 @@ struct Irregular {
 
 std::span<const Irregular> irregular_images();
 std::span<const Irregular> irregular_math();
+std::span<const Irregular> irregular_quantization();
 std::span<const Irregular> irregular_tensors();
 
 // Translates any op that the table lists. `version` is the file's.

@@ -31,5 +31,28 @@ TEST(Activations, LegacyAttributesThatPirLacksAreKeptOrRefused) {
               testing::HasSubstr("'offset' = 2 is not supported"));
 }
 
+TEST(Activations, RarerOnesGiveTheirDefinedValues) {
+  const NamedTensors x{{"x", f32({3}, {-1, 0.25, 2})}};
+  EXPECT_THAT(run_op("celu", x, {{"alpha", 2.0}})[0], near(f32({3}, {-0.786939, 0.25, 2})));
+  EXPECT_THAT(run_op("selu", x)[0], near(f32({3}, {-1.111331, 0.262675, 2.101402})));
+  EXPECT_THAT(run_op("hardshrink", x)[0], near(f32({3}, {-1, 0, 2})));
+  EXPECT_THAT(run_op("softshrink", x)[0], near(f32({3}, {-0.5, 0, 1.5})));
+  EXPECT_THAT(run_op("softsign", x)[0], near(f32({3}, {-0.5, 0.2, 2.0 / 3})));
+  EXPECT_THAT(run_op("tanh_shrink", x)[0], near(f32({3}, {-0.238406, 0.005081, 1.035972})));
+  EXPECT_THAT(run_op("logsigmoid", x)[0], near(f32({3}, {-1.313262, -0.575939, -0.126928})));
+  EXPECT_THAT(run_op("stanh", x, {{"scale_a", 1.0}, {"scale_b", 2.0}})[0],
+              near(f32({3}, {-1.523188, 0.489837, 1.928055})));
+  EXPECT_THAT(run_op("thresholded_relu", x, {{"value", 7.0}})[0], near(f32({3}, {7, 7, 2})));
+}
+
+TEST(Activations, SomeCombineChannels) {
+  EXPECT_THAT(run_op("swiglu", {{"x", f32({2}, {1, 10})}})[0], near(f32({1}, {7.310586})));
+  EXPECT_THAT(run_op("maxout", {{"x", counting({1, 4, 1, 1})}}, {{"groups", 2}})[0], near(f32({1, 2, 1, 1}, {1, 3})));
+  EXPECT_THAT(error_of([&] {
+                run_op("maxout", {{"x", counting({1, 4, 1, 1})}}, {{"groups", 0}});
+              }),
+              testing::HasSubstr("do not form runs of 0"));
+}
+
 }  // namespace
 }  // namespace pirogue::test

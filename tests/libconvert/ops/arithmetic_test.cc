@@ -51,5 +51,41 @@ TEST(Arithmetic, AnOpenBoundOfClipDoesNotWrapAnInteger) {
   EXPECT_THAT(run_op("clip", {{"x", i64({2}, {-5, 9})}}, {{"min", 0.0}, {"max", 3.4e38}})[0], near(i64({2}, {0, 9})));
 }
 
+TEST(Arithmetic, BitwiseOpsTakeIntegersAndBooleans) {
+  const NamedTensors operands{{"x", i64({1}, {12})}, {"y", i64({1}, {10})}};
+  EXPECT_THAT(run_op("bitwise_and", operands)[0], near(i64({1}, {8})));
+  EXPECT_THAT(run_op("bitwise_or", operands)[0], near(i64({1}, {14})));
+  EXPECT_THAT(run_op("bitwise_xor", operands)[0], near(i64({1}, {6})));
+  EXPECT_THAT(run_op("bitwise_not", operands)[0], near(i64({1}, {-13})));
+  EXPECT_THAT(run_op("bitwise_not", {{"x", booleans({2}, {0, 1})}})[0], near(booleans({2}, {1, 0})));
+  EXPECT_THAT(error_of([&] {
+                run_op("bitwise_not", {{"x", counting({1})}});
+              }),
+              testing::HasSubstr("take integers and booleans"));
+}
+
+TEST(Arithmetic, FindsValuesThatAreNotFinite) {
+  const Tensor x = f32({3}, {1, NAN, -INFINITY});
+  EXPECT_THAT(run_op("isnan", {{"x", x}})[0], near(booleans({3}, {0, 1, 0})));
+  EXPECT_THAT(run_op("isinf", {{"x", x}})[0], near(booleans({3}, {0, 0, 1})));
+  EXPECT_THAT(run_op("isfinite", {{"x", x}})[0], near(booleans({3}, {1, 0, 0})));
+  EXPECT_THAT(run_legacy_op("isnan", {{"X", x}})[0], near(booleans({1}, {1})));
+  EXPECT_THAT(run_legacy_op("isfinite", {{"X", x}})[0], near(booleans({1}, {0})));
+}
+
+TEST(Arithmetic, ComparesWithinATolerance) {
+  const NamedTensors operands{{"Input", f32({3}, {10.5, 12, NAN})}, {"Other", f32({3}, {10, 10, NAN})}};
+  EXPECT_THAT(run_legacy_op("isclose", operands, {{"rtol", "0.1"}})[0], near(booleans({3}, {1, 0, 0})));
+  EXPECT_THAT(run_legacy_op("allclose", operands, {{"atol", "2"}, {"equal_nan", true}})[0], near(booleans({}, {1})));
+  EXPECT_THAT(run_op("equal_all", {{"x", counting({2})}, {"y", counting({2})}})[0], near(booleans({}, {1})));
+  EXPECT_THAT(run_op("equal_all", {{"x", counting({2})}, {"y", counting({3})}})[0], near(booleans({}, {0})));
+}
+
+TEST(Arithmetic, IncrementsAndInterpolates) {
+  EXPECT_THAT(run_legacy_op("increment", {{"X", i64({1}, {5})}}, {{"step", 2.0}})[0], near(i64({1}, {7})));
+  EXPECT_THAT(run_op("lerp", {{"x", counting({2})}, {"y", f32({1}, {5})}, {"weight", f32({}, {0.25})}})[0],
+              near(f32({2}, {1.25, 2})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

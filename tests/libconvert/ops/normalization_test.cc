@@ -35,5 +35,16 @@ TEST(Normalization, OldDropoutScalesInInference) {
               near(f32({1}, {7.5})));
 }
 
+TEST(Normalization, AffineChannelFollowsItsLayout) {
+  const NamedTensors operands{{"x", counting({1, 2, 2})}, {"scale", f32({2}, {1, 10})}, {"bias", f32({2}, {1, 0})}};
+  EXPECT_THAT(run_op("affine_channel", operands, {{"data_layout", "NCHW"}})[0], near(f32({1, 2, 2}, {1, 2, 20, 30})));
+  EXPECT_THAT(run_op("affine_channel", operands)[0], near(f32({1, 2, 2}, {1, 10, 3, 30})));
+}
+
+TEST(Normalization, LrnSumsNeighbouringChannels) {
+  EXPECT_THAT(run_op("lrn", {{"x", f32({1, 3, 1, 1}, {1, 2, 3})}}, {{"n", 3}, {"alpha", 1.0}, {"beta", 1.0}})[0],
+              near(f32({1, 3, 1, 1}, {1.0 / 7, 0.125, 0.2})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

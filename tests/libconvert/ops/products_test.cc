@@ -15,5 +15,22 @@ TEST(Products, LegacyMulFlattensAndMatmulScales) {
               near(f32({1, 1}, {3})));
 }
 
+TEST(Products, OfVectors) {
+  const NamedTensors operands{{"x", f32({1, 3}, {1, 2, 3})}, {"y", f32({1, 3}, {4, 5, 6})}};
+  EXPECT_THAT(run_op("dot", operands)[0], near(f32({1}, {32})));
+  EXPECT_THAT(run_op("cross", operands)[0], near(f32({1, 3}, {-3, 6, -3})));
+  EXPECT_THAT(run_op("mv", {{"x", counting({2, 2})}, {"vec", f32({2}, {1, 2})}})[0], near(f32({2}, {2, 8})));
+}
+
+TEST(Products, WithSomethingAdded) {
+  const Tensor bias = f32({2}, {-9, 1});
+  EXPECT_THAT(run_op("addmm", {{"input", bias}, {"x", counting({1, 2})}, {"y", counting({2, 2})}},
+                     {{"alpha", 2.0}, {"beta", 3.0}})[0],
+              near(f32({1, 2}, {-23, 9})));
+  EXPECT_THAT(run_op("fc", {{"input", counting({1, 2, 1})}, {"w", counting({2, 2})}, {"bias", bias}},
+                     {{"activation_type", "relu"}})[0],
+              near(f32({1, 2}, {0, 4})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

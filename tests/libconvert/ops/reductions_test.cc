@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "tests/support/programs.h"
 
 namespace pirogue::test {
@@ -26,6 +28,28 @@ TEST(Reductions, ArgmaxGivesTheFirstOfEquals) {
 TEST(Reductions, CumsumCanBeExclusiveAndReversed) {
   EXPECT_THAT(run_op("cumsum", {{"x", i64({3}, {1, 2, 3})}}, {{"exclusive", true}, {"reverse", true}})[0],
               near(i64({3}, {5, 3, 0})));
+}
+
+TEST(Reductions, CumprodStartsFromOne) {
+  EXPECT_THAT(run_op("cumprod", {{"x", f32({3}, {2, 3, 4})}}, {{"dim", 0}, {"exclusive", true}})[0],
+              near(f32({3}, {1, 2, 6})));
+}
+
+TEST(Reductions, LogsumexpDoesNotOverflow) {
+  EXPECT_THAT(run_op("logsumexp", {{"x", f32({2}, {1000, 1000})}})[0], near(f32({}, {1000.693147})));
+}
+
+TEST(Reductions, NormsOfEachOrder) {
+  const NamedTensors x{{"x", f32({1, 3}, {3, 0, -4})}};
+  for (const auto& [order, norm] :
+       {std::pair{0.0, 2.0}, {1, 7}, {2, 5}, {3, 4.497941}, {HUGE_VAL, 4}, {-HUGE_VAL, 0}}) {
+    EXPECT_THAT(run_op("p_norm", x, {{"porder", order}})[0], near(f32({1}, {norm}))) << order;
+  }
+  EXPECT_THAT(run_op("frobenius_norm", x, {{"reduce_all", true}})[0], near(f32({}, {5})));
+  EXPECT_THAT(run_op("l1_norm", x)[0], near(f32({}, {7})));
+  EXPECT_THAT(run_op("squared_l2_norm", x)[0], near(f32({1}, {25})));
+  EXPECT_THAT(run_op("norm", x, {{"axis", 1}})[0], near(f32({1, 3}, {0.6, 0, -0.8})));
+  EXPECT_THAT(run_op("clip_by_norm", x, {{"max_norm", 2.5}})[0], near(f32({1, 3}, {1.5, 0, -2})));
 }
 
 }  // namespace
