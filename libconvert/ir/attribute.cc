@@ -55,7 +55,8 @@ std::string name_of(const Attribute& attribute) {
   if (attribute.is<std::string>()) return quote(attribute.text());
   if (attribute.is<Attribute::List>()) return fmt::format("{}", attribute.list());
   if (!attribute.is<double>()) return "none";
-  return attribute.is_float32() ? fmt::format("{}", static_cast<float>(attribute.real())) : fmt::format("{}", attribute.real());
+  return attribute.is_float32() ? fmt::format("{}", static_cast<float>(attribute.real()))
+                                : fmt::format("{}", attribute.real());
 }
 
 }  // namespace pirogue::ir

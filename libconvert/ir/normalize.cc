@@ -40,7 +40,7 @@ void make_pure(Program& program) {
     // What batch_norm overwrites is its statistics, and only in training.
     if (!in_place || op.signature == nullptr || op.name == "pd_op.batch_norm") return;
     const bool replaces = op.name == "pd_op.assign_out_";  // its second operand, shape and all
-    const size_t place = replaces ? 1 : 0;
+    const size_t place = replaces || op.name == "pd_op.where" ? 1 : 0;
     if (op.operands.size() <= place || op.results.empty() || op.operands[place] == nullptr) return;
     const Value& target = *op.operands[place];
     if (is_parameter[target.index]) {

@@ -70,10 +70,10 @@ Shape Call::dims(std::string_view name) const {
   return dims;
 }
 
-int64_t Call::integer(std::string_view name) const {
+Dim Call::dim(std::string_view name) const {
   const Shape values = dims(name);
   require(values.size() == 1, "'{}' must be a single integer, not {}", name, values);
-  return values[0].value();
+  return values[0];
 }
 
 std::vector<double> Call::reals(std::string_view name) const {

@@ -54,7 +54,8 @@ class Call {
   // Integers, of which some may be unknown.
   Shape dims(std::string_view name) const;
   Ints ints(std::string_view name) const { return known_sizes(dims(name)); }
-  int64_t integer(std::string_view name) const;
+  Dim dim(std::string_view name) const;
+  int64_t integer(std::string_view name) const { return dim(name).value(); }
   double real(std::string_view name) const { return attribute(name, &ir::Attribute::real); }
   std::vector<double> reals(std::string_view name) const;
   bool flag(std::string_view name) const { return attribute(name, &ir::Attribute::flag); }

@@ -33,8 +33,8 @@ Value listed_values(const Call& op) {
 
 Dim range_length(const Call& op, DType dtype) {
   if (is_integer(dtype)) {
-    const Dim step = op.dims("step").at(0);
-    const Dim distance = op.dims("end").at(0) - op.dims("start").at(0);
+    const Dim step = op.dim("step");
+    const Dim distance = op.dim("end") - op.dim("start");
     require(step != 0, "the step is 0");
     return max(may_reach(step, 0) ? ceil_div(distance, step) : ceil_div(0 - distance, 0 - step), 0);
   }
@@ -60,7 +60,7 @@ Value arange(const Call& op) {
 // Each half is counted from its own end, so that both ends are exact.
 Value linspace(const Call& op) {
   const DType dtype = op.dtype("dtype");
-  const Dim count = single_dim(op, "number");
+  const Dim count = op.dim("number");
   require(may_reach(count, 0), "cannot make {} numbers", count);
   const Value start = cast(op.scalar("start", dtype), DType::kFloat64);
   const Value stop = cast(op.scalar("stop", dtype), DType::kFloat64);

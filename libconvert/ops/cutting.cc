@@ -126,7 +126,7 @@ Value roll_axis(Value x, int64_t axis, Dim shift) {
 Value roll(const Call& op) {
   Value x = op.input("x");
   const Ints axes = op.ints("axis");
-  if (axes.empty()) return reshape(roll_axis(reshape(x, {x.count()}), 0, single_dim(op, "shifts")), x.shape());
+  if (axes.empty()) return reshape(roll_axis(reshape(x, {x.count()}), 0, op.dim("shifts")), x.shape());
   const Shape shifts = op.dims("shifts");
   require(shifts.size() == axes.size(), "the axes {} need as many shifts, not {}", axes, shifts);
   for (size_t i = 0; i < axes.size(); ++i) x = roll_axis(x, axes[i], shifts[i]);

@@ -41,8 +41,8 @@ Value spread_diagonal(Value x, int64_t offset, Value filler) {
 }
 
 Value eye(const Call& op) {
-  const Dim rows = single_dim(op, "num_rows");
-  Dim columns = single_dim(op, "num_columns");
+  const Dim rows = op.dim("num_rows");
+  Dim columns = op.dim("num_columns");
   if (columns == -1) columns = rows;
   require(may_reach(rows, 0) && may_reach(columns, 0), "a matrix cannot be {} x {}", rows, columns);
   return cast(on_diagonal(op.graph(), rows, columns, 0), op.dtype("dtype"));

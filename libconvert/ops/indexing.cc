@@ -46,7 +46,7 @@ Value index_sample(const Call& op) {
 }
 
 Value one_hot(const Call& op) {
-  const Dim classes = single_dim(op, "num_classes");
+  const Dim classes = op.dim("num_classes");
   if (classes == -1) throw Unsupported("taking the number of classes from the data is not supported");
   require(may_reach(classes, 0), "there cannot be {} classes", classes);
   const Value labels = unsqueeze(checked_index(op.input("x"), classes), -1);
@@ -55,7 +55,7 @@ Value one_hot(const Call& op) {
 
 Value sequence_mask(const Call& op) {
   const Value lengths = op.input("x");
-  const Dim longest = single_dim(op, "max_len");
+  const Dim longest = op.dim("max_len");
   if (!may_reach(longest, 0)) throw Unsupported("taking the length of the mask from the data is not supported");
   return cast(less(cast(iota(op.graph(), longest), lengths.dtype()), unsqueeze(lengths, -1)), op.dtype("out_dtype"));
 }

@@ -27,12 +27,6 @@ Places merge_indices(Value x, const Values& checked) {
 
 }  // namespace
 
-Dim single_dim(const Call& op, std::string_view name) {
-  const Shape values = op.dims(name);
-  require(values.size() == 1, "'{}' must be a single integer, not {}", name, values);
-  return values[0];
-}
-
 Value slice_axes(const Call& op, Value x, const Shape& steps, const Ints& dropped) {
   const Ints axes = op.ints("axes");
   const Shape starts = op.dims("starts");

@@ -5,9 +5,6 @@
 
 namespace pirogue::core {
 
-// As Call::integer, but it may be unknown.
-Dim single_dim(const Call& op, std::string_view name);
-
 // As Python's x[start:end:step] along each of the op's `axes`. The caller will squeeze those that are `dropped`.
 Value slice_axes(const Call& op, Value x, const Shape& steps, const Ints& dropped);
 

@@ -22,7 +22,7 @@ Results sorted_entries(const Call& op, bool descending, Dim start, std::optional
 }
 
 // Any order will do if it need not be `sorted`.
-Results topk(const Call& op) { return sorted_entries(op, op.flag("largest"), 0, single_dim(op, "k")); }
+Results topk(const Call& op) { return sorted_entries(op, op.flag("largest"), 0, op.dim("k")); }
 
 Results kthvalue(const Call& op) {
   Results results = sorted_entries(op, false, Dim(op.integer("k")) - 1, 1);

@@ -29,8 +29,9 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 FieldType parse_type(std::string_view name) {
-  constexpr std::array<std::string_view, 15> kNames{"",     "bool", "i32",  "i64",    "f32", "f64", "str",   "i32s",
-                                                    "i64s", "f32s", "ints", "scalar", "scalars", "dtype", "place"};
+  constexpr std::array<std::string_view, 15> kNames{"",     "bool",   "i32",     "i64",   "f32",
+                                                    "f64",  "str",    "i32s",    "i64s",  "f32s",
+                                                    "ints", "scalar", "scalars", "dtype", "place"};
   const auto* found = std::ranges::find(kNames, name);
   if (found == kNames.end()) throw std::logic_error(fmt::format("op table: no type '{}'", name));
   return static_cast<FieldType>(found - kNames.begin());

@@ -99,7 +99,8 @@ void Feeds::add_file(const fs::path& path) {
     require(!is_unnamed || inputs.size() == 1,
             "{}: the program has {} inputs, so say which this is, as in --feed NAME={}", path.string(), inputs.size(),
             path.string());
-    if (const size_t mark = name.rfind(".lod"); mark != std::string::npos && find_named(tensors, name.substr(0, mark)) != nullptr) {
+    if (const size_t mark = name.rfind(".lod");
+        mark != std::string::npos && find_named(tensors, name.substr(0, mark)) != nullptr) {
       throw Unsupported("{}: '{}' holds sequence offsets, which are not supported", path.string(), name);
     }
     if (!is_unnamed) within(path.string(), [&, &key = name] { find_input(*program_, key); });

@@ -18,15 +18,12 @@ const Irregular* find_irregular(std::string_view type) {
   return found == kByType.end() ? nullptr : found->second;
 }
 
-// Before 2.5 there were no 0-d tensors: these ops gave shape [1], and the ops after them count on that.
+// Before 2.5 there were no 0-d tensors: an op gave shape [1] in their place, and the ops after it count on that.
 void keep_one_dimension(OpTranslation& op) {
-  const std::string& type = op.type();
-  const bool drops_axes = type.starts_with("reduce_") || type.starts_with("arg_") || type.starts_with("squeeze") ||
-                          type.ends_with("slice") || type == "mean" || type.starts_with("matmul") || type == "size" ||
-                          type == "is_empty";
-  if (!drops_axes || !op.output("Out")->type.is_tensor() || rank_of(op.output("Out")) > 0) return;
-  if (op.declared_output("Out").tensor().rank() == 1)
+  if (find_named(op.outputs(), "Out") == nullptr || !op.output("Out")->type.is_tensor()) return;
+  if (rank_of(op.output("Out")) == 0 && op.declared_output("Out").tensor().rank() == 1) {
     op.output("Out") = op.emit("reshape", {op.output("Out"), op.ints({1})});
+  }
 }
 
 }  // namespace

@@ -59,7 +59,11 @@ void strided_slice(OpTranslation& op) {
 // The ids have a last dimension of 1, which the result does not keep.
 void lookup_table(OpTranslation& op) {
   op.input("Ids") = op.emit("squeeze", {op.input("Ids"), op.ints({-1})});
+  if (op.input("W")->type.tensor().dtype != DType::kInt16) return op.by_table();
+  // Paddle 3 has no kernel for such a table.
+  op.input("W") = op.emit("cast", {op.input("W")}, {{"dtype", DType::kFloat32}});
   op.by_table();
+  op.output("Out") = op.emit("cast", {op.output("Out")}, {{"dtype", DType::kInt16}});
 }
 
 void one_hot(OpTranslation& op) {
