@@ -16,18 +16,23 @@ HWY_INLINE Vec blend(const float* low, const float* high, float weight, int64_t 
   return hn::MulAdd(load(high, lanes), splat(weight), load(low, lanes) * splat(1 - weight));
 }
 
+template <int kPixels, typename Source>
+HWY_INLINE void write_pixels(const Output& output, int64_t x, int64_t channels, Source value) {
+  for_vectors(channels, [&](int64_t at, int64_t lanes) PIROGUE_LAMBDA {
+    Vec values[kPixels];
+    PIROGUE_UNROLL
+    for (int i = 0; i < kPixels; ++i) values[i] = value(x + i, at, lanes);
+    store_pixels<kPixels>(values, output, x, at, lanes);
+  });
+}
+
 // Writes a line of output, whose elements are value(pixel, channel, lanes).
 template <typename Source>
 HWY_INLINE void write_line(const Output& output, int64_t pixels, int64_t channels, Source value) {
-  for (int64_t x = 0; x < pixels; ++x) {
-    for_vectors(channels, [&](int64_t at, int64_t lanes) PIROGUE_LAMBDA {
-      SumTile<1, 1, true> tile(output, x, at, lanes);
-      tile.sums[0][0] = value(x, at, lanes);
-      if (output.epilogue.bias != nullptr) tile.sums[0][0] = tile.sums[0][0] + load(output.epilogue.bias + at, lanes);
-      tile.apply_epilogue();
-      tile.store_sums();
-    });
-  }
+  constexpr int kTogether = 4;
+  int64_t x = 0;
+  for (; x + kTogether <= pixels; x += kTogether) write_pixels<kTogether>(output, x, channels, value);
+  for (; x < pixels; ++x) write_pixels<1>(output, x, channels, value);
   output.finish(pixels, channels);
 }
 
@@ -66,11 +71,15 @@ void resize_lines(const ResizeShape& shape, std::span<const ResizeTap> columns, 
     }
     const float* low = stretch(first_line + row.low);
     const float* high = stretch(first_line + row.high);
-    const bool as_one_pixel = target.stride == channels && target.epilogue.is_empty();
-    write_line(target, as_one_pixel ? 1 : width, as_one_pixel ? width * channels : channels,
-               [&](int64_t x, int64_t at, int64_t lanes) PIROGUE_LAMBDA {
-                 return blend(low + x * channels + at, high + x * channels + at, row.weight, lanes);
-               });
+    if (target.stride == channels && target.epilogue.is_empty()) {
+      for_vectors(width * channels, [&](int64_t at, int64_t lanes) PIROGUE_LAMBDA {
+        store(blend(low + at, high + at, row.weight, lanes), target.data + at, lanes);
+      });
+      continue;
+    }
+    write_line(target, width, channels, [&](int64_t x, int64_t at, int64_t lanes) PIROGUE_LAMBDA {
+      return blend(low + x * channels + at, high + x * channels + at, row.weight, lanes);
+    });
   }
 }
 

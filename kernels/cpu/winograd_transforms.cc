@@ -94,6 +94,11 @@ void transform_input(const ConvShape& shape, const ImageView& input, winograd::T
   for_vectors(shape.in.channels, [&](int64_t at, int64_t lanes) PIROGUE_LAMBDA {
     Vec half[6][6];
     for (int x = 0; x < 6; ++x) {
+      // Six lines read a few bytes at a time are too many streams for the hardware to fetch the next tile by itself.
+      if (x >= 2 && at * sizeof(float) % kCacheLine == 0) {
+        PIROGUE_UNROLL
+        for (int y = 0; y < 6; ++y) __builtin_prefetch(pixels[y][x] + at + winograd::kOutputSide * input.pixel_stride);
+      }
       input_line([&](int y) PIROGUE_LAMBDA { return load(pixels[y][x] + at, lanes); },
                  [&](int y, Vec value) PIROGUE_LAMBDA { half[y][x] = value; });
     }
@@ -103,16 +108,6 @@ void transform_input(const ConvShape& shape, const ImageView& input, winograd::T
                  [&](int x, Vec value) PIROGUE_LAMBDA { store(value, line + x * position_stride, lanes); });
     }
   });
-}
-
-template <int kPixels, bool kRagged>
-HWY_INLINE void store_pixels(const Vec* values, const Output& output, int64_t pixel, int64_t channel, int64_t lanes) {
-  SumTile<kPixels, 1, kRagged> tile(output, pixel, channel, lanes);
-  tile.start_from_bias();
-  PIROGUE_UNROLL
-  for (int x = 0; x < kPixels; ++x) tile.sums[x][0] = tile.sums[x][0] + values[x];
-  tile.apply_epilogue();
-  tile.store_sums();
 }
 
 void transform_output(const ConvShape& shape, const float* products, int64_t position_stride, winograd::Tile tile,
@@ -132,9 +127,9 @@ void transform_output(const ConvShape& shape, const float* products, int64_t pos
       output_line([&](int x) PIROGUE_LAMBDA { return half[y][x]; },
                   [&](int x, Vec value) PIROGUE_LAMBDA { line[x] = value; });
       if (pixels == 4) {
-        store_pixels<4, true>(line, output, corner + y * width, at, lanes);
+        store_pixels<4>(line, output, corner + y * width, at, lanes);
       } else {
-        for (int64_t x = 0; x < pixels; ++x) store_pixels<1, true>(line + x, output, corner + y * width + x, at, lanes);
+        for (int64_t x = 0; x < pixels; ++x) store_pixels<1>(line + x, output, corner + y * width + x, at, lanes);
       }
     }
   });

@@ -89,6 +89,17 @@ struct SumTile {
   }
 };
 
+// Stores some channels of neighbouring pixels, which were computed without the bias.
+template <int kPixels>
+HWY_INLINE void store_pixels(const Vec* values, const Output& output, int64_t pixel, int64_t channel, int64_t lanes) {
+  SumTile<kPixels, 1, true> tile(output, pixel, channel, lanes);
+  tile.start_from_bias();
+  PIROGUE_UNROLL
+  for (int x = 0; x < kPixels; ++x) tile.sums[x][0] = tile.sums[x][0] + values[x];
+  tile.apply_epilogue();
+  tile.store_sums();
+}
+
 }  // namespace pirogue::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
