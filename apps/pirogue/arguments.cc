@@ -2,8 +2,9 @@
 
 namespace pirogue::app {
 
-Model Arguments::load() const {
+Model Arguments::load(bool keep_unneeded_ops) const {
   ModelRequest request = model;
+  request.keep_unneeded_ops = keep_unneeded_ops;
   for (const std::string& spec : shapes) request.shapes.push_back(parse_shape_option(spec));
   return load_model(request);
 }

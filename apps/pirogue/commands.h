@@ -26,7 +26,7 @@ struct Arguments {
   bool profile = false;
   bool json = false;
 
-  Model load() const;
+  Model load(bool keep_unneeded_ops = false) const;
   RunOptions run_options() const;
   Feeds load_feeds(const Model& loaded) const;
 };

@@ -8,9 +8,9 @@
 namespace pirogue::app {
 
 Status dump(const Arguments& arguments) {
-  const Model model = arguments.load();
   const char* const implied_pass = arguments.rank ? "partition" : arguments.mesh.empty() ? "translate" : "propagate";
   const std::string pass = arguments.after.empty() ? implied_pass : arguments.after;
+  const Model model = arguments.load(pass == "translate" && arguments.format != "json");
   if (arguments.format == "json") {
     require(pass == "translate", "JSON holds Paddle's ops, so it cannot show the program after '{}'", pass);
     require_usable(model, Doubts::kCount);

@@ -7,7 +7,7 @@
 namespace pirogue::app {
 
 Status inspect(const Arguments& arguments) {
-  const Model model = arguments.load();
+  const Model model = arguments.load(true);
   std::cout << (arguments.json ? inspection_json(model) : inspection_text(model));
   const std::vector<Obstacle> obstacles = find_obstacles(*model.program, Doubts::kCount);
   std::vector<std::string> types;

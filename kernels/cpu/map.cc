@@ -1,5 +1,6 @@
 #include "kernels/cpu/map.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "kernels/cpu/copy.h"
@@ -7,10 +8,27 @@
 
 namespace pirogue::cpu {
 
+namespace {
+
 constexpr int64_t kTile = 1024;
 
-Map::Map(const Ints& sizes, std::vector<Ints> input_strides, std::vector<Instruction> program)
-    : tiling_(Tiling::with_dense_result(sizes, std::move(input_strides), kTile)), program_(std::move(program)) {}
+void read_bools(const uint8_t* source, int64_t row_stride, int64_t column_stride, const Tiling::Tile& tile,
+                float* target) {
+  for (int64_t row = 0; row < tile.rows; ++row, source += row_stride, target += tile.columns) {
+    if (column_stride == 0) {
+      std::fill_n(target, tile.columns, *source);
+      continue;
+    }
+    for (int64_t column = 0; column < tile.columns; ++column) target[column] = source[column * column_stride];
+  }
+}
+
+}  // namespace
+
+Map::Map(const Ints& sizes, std::vector<Ints> input_strides, std::vector<Instruction> program, uint32_t bool_inputs)
+    : tiling_(Tiling::with_dense_result(sizes, std::move(input_strides), kTile)),
+      program_(std::move(program)),
+      bool_inputs_(bool_inputs) {}
 
 void Map::run(std::span<const void* const> inputs, float* output, ThreadPool& pool) const {
   const int64_t cycles = tiling_.tile_elements() * (1 + std::ssize(program_)) / 4;
@@ -25,6 +43,12 @@ void Map::run(std::span<const void* const> inputs, float* output, ThreadPool& po
       const int64_t count = tile.rows * tile.columns;
       size_t next = 0;
       for (; next < inputs.size(); ++next) {
+        if ((bool_inputs_ >> next & 1U) != 0) {
+          read_bools(static_cast<const uint8_t*>(inputs[next]) + tiling_.offset(next, tile), tiling_.row_stride(next),
+                     tiling_.column_stride(next), tile, tiles + next * kTile);
+          values[next] = tiles + next * kTile;
+          continue;
+        }
         const MatrixView input{static_cast<const float*>(inputs[next]) + tiling_.offset(next, tile),
                                tiling_.row_stride(next), tiling_.column_stride(next)};
         const bool dense = input.column_stride == 1 && (tile.rows == 1 || input.row_stride == tile.columns);

@@ -15,12 +15,14 @@ namespace pirogue::cpu {
 // leaves the first-level cache. The output is dense, and may be a dense input.
 class Map {
  public:
-  Map(const Ints& sizes, std::vector<Ints> input_strides, std::vector<Instruction> program);
+  // Bit i of `bool_inputs` says that input i holds bools, which are read as 0 and 1.
+  Map(const Ints& sizes, std::vector<Ints> input_strides, std::vector<Instruction> program, uint32_t bool_inputs = 0);
   void run(std::span<const void* const> inputs, float* output, ThreadPool& pool) const;
 
  private:
   Tiling tiling_;
   std::vector<Instruction> program_;
+  uint32_t bool_inputs_;
 };
 
 }  // namespace pirogue::cpu

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/cpu/column_strips.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/normalize.cc"
 #include <hwy/foreach_target.h>
@@ -86,20 +88,10 @@ HWY_AFTER_NAMESPACE();
 namespace pirogue::cpu {
 
 void softmax(AroundAxis sizes, const float* input, float* output, ThreadPool& pool) {
-  constexpr int64_t kColumns = 256;
-  const int64_t strips = ceil_div(sizes.inner, kColumns);
-  const int64_t cycles = 2 * sizes.length * std::min(sizes.inner, kColumns) + 40;
-  pool.for_ranges(sizes.outer * strips, cycles, [&](int64_t begin, int64_t end) {
-    for (int64_t index = begin; index < end; ++index) {
-      const int64_t column = index % strips * kColumns;
-      const int64_t at = index / strips * sizes.length * sizes.inner + column;
-      if (sizes.inner == 1) {
-        PIROGUE_DISPATCH(softmax_row)(input + at, sizes.length, output + at);
-      } else {
-        const int64_t count = std::min(kColumns, sizes.inner - column);
-        PIROGUE_DISPATCH(softmax_columns)(input + at, sizes.length, sizes.inner, count, output + at);
-      }
-    }
+  for_column_strips(sizes, pool, [&](int64_t outer, int64_t column, int64_t columns) {
+    const int64_t at = outer * sizes.length * sizes.inner + column;
+    if (sizes.inner == 1) return PIROGUE_DISPATCH(softmax_row)(input + at, sizes.length, output + at);
+    PIROGUE_DISPATCH(softmax_columns)(input + at, sizes.length, sizes.inner, columns, output + at);
   });
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/cpu/column_strips.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/reduce.cc"
 #include <hwy/foreach_target.h>
@@ -58,6 +60,31 @@ void reduce_matrix(const float* input, int64_t rows, int64_t columns, float* out
   *output = hn::GetLane(result);
 }
 
+// Of `columns` neighbouring columns. Multiplying by `sign` turns the smallest into the largest.
+void place_of_largest(const float* input, int64_t rows, int64_t stride, int64_t columns, float sign, int64_t* output) {
+  if (stride == 1) {
+    Vec best = splat(sign * input[0]);
+    for_vectors(rows, [&](int64_t at, int64_t lanes) PIROGUE_LAMBDA {
+      best = larger(first_lanes(load(input + at, lanes) * splat(sign), lanes, best), best);
+    });
+    const float* found = std::find(input, input + rows, sign * hn::GetLane(hn::MaxOfLanes(kFloats, best)));
+    *output = found == input + rows ? 0 : found - input;
+    return;
+  }
+  for_vectors(columns, [&](int64_t at, int64_t lanes) PIROGUE_LAMBDA {
+    Vec best = load(input + at, lanes) * splat(sign);
+    Vec place = splat(0);
+    for (int64_t row = 1; row < rows; ++row) {
+      const Vec candidate = load(input + row * stride + at, lanes) * splat(sign);
+      place = hn::IfThenElse(hn::Gt(candidate, best), splat(static_cast<float>(row)), place);
+      best = larger(candidate, best);
+    }
+    float places[kLanes];
+    store(place, places);
+    for (int64_t i = 0; i < std::min(lanes, kLanes); ++i) output[at + i] = static_cast<int64_t>(places[i]);
+  });
+}
+
 auto reducer(Reduction reduction) {
   return std::array{reduce_matrix<Reduction::kSum>, reduce_matrix<Reduction::kProduct>, reduce_matrix<Reduction::kMax>,
                     reduce_matrix<Reduction::kMin>}[static_cast<size_t>(reduction)];
@@ -89,6 +116,14 @@ void reduce(Reduction reduction, AroundAxis sizes, const float* input, float* ou
     input = target;
     sizes.length = stretches;
   }
+}
+
+void arg_reduce(Reduction reduction, AroundAxis sizes, const float* input, int64_t* output, ThreadPool& pool) {
+  for_column_strips(sizes, pool, [&](int64_t outer, int64_t column, int64_t columns) {
+    PIROGUE_DISPATCH(place_of_largest)
+    (input + outer * sizes.length * sizes.inner + column, sizes.length, sizes.inner, columns,
+     reduction == Reduction::kMax ? 1.0F : -1.0F, output + outer * sizes.inner + column);
+  });
 }
 
 }  // namespace pirogue::cpu

@@ -48,6 +48,16 @@ void apply_fn(Fn fn, const Operands& operands, float* result, int64_t count) {
     PIROGUE_CASE(kSmaller, smaller(in(0), in(1)));
     PIROGUE_CASE(kClip, clip(in(0), in(1), in(2)));
     PIROGUE_CASE(kAbs, hn::Abs(in(0)));
+    PIROGUE_CASE(kFloor, hn::Floor(in(0)));
+    PIROGUE_CASE(kCeil, hn::Ceil(in(0)));
+    PIROGUE_CASE(kTrunc, hn::Trunc(in(0)));
+    PIROGUE_CASE(kRoundEven, hn::Round(in(0)));
+    PIROGUE_CASE(kRoundAway, hn::Trunc(in(0) + hn::CopySignToAbs(splat(0x1.fffffep-2F), in(0))));
+    PIROGUE_CASE(kEqual, hn::IfThenElseZero(hn::Eq(in(0), in(1)), splat(1)));
+    PIROGUE_CASE(kNotEqual, hn::IfThenZeroElse(hn::Eq(in(0), in(1)), splat(1)));
+    PIROGUE_CASE(kLess, hn::IfThenElseZero(hn::Lt(in(0), in(1)), splat(1)));
+    PIROGUE_CASE(kLessEqual, hn::IfThenElseZero(hn::Le(in(0), in(1)), splat(1)));
+    PIROGUE_CASE(kWhere, hn::IfThenElse(hn::Eq(in(0), splat(0)), in(2), in(1)));
     PIROGUE_CASE(kSqrt, hn::Sqrt(in(0)));
     PIROGUE_CASE(kExp, exp(in(0)));
     PIROGUE_CASE(kTanh, tanh(in(0)));

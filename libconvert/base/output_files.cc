@@ -1,5 +1,6 @@
 #include "libconvert/base/output_files.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,6 +12,20 @@ namespace pirogue {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+std::optional<std::pair<uint64_t, uint64_t>> identity(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
+}
+
+}  // namespace
+
+void OutputFiles::protect(const fs::path& input) {
+  if (const auto file = identity(input)) inputs_.insert(*file);
+}
+
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code missing;
   return fs::equivalent(a, b, missing);
@@ -18,7 +33,7 @@ bool same_file(const fs::path& a, const fs::path& b) {
 
 OutputFiles::~OutputFiles() {
   std::error_code ignored;
-  for (const Staged& file : staged_) fs::remove(file.temporary, ignored);
+  for (const auto& [target, temporary] : temporaries_) fs::remove(temporary, ignored);
   for (size_t i = new_folders_.size(); i-- > 0;) fs::remove(new_folders_[i], ignored);
 }
 
@@ -33,15 +48,17 @@ fs::path OutputFiles::stage(const fs::path& target) try {
   require(target.has_filename() && !fs::is_directory(target), "cannot write {}: it is a folder", target.string());
   require(!fs::exists(target) || fs::is_regular_file(target), "cannot write {}: it is not an ordinary file",
           target.string());
-  for (const fs::path& input : inputs_) {
-    require(!same_file(input, target), "will not write {}: this command reads that file", target.string());
-  }
+  const auto existing = identity(target);
+  require(!existing || !inputs_.contains(*existing), "will not write {}: this command reads that file",
+          target.string());
+  if (!signals_) signals_.emplace();
+  DeferredSignals::check();
   const fs::path real = fs::weakly_canonical(fs::absolute(target));
-  for (const Staged& file : staged_) require(file.target != real, "two outputs are both named {}", target.string());
+  require(!temporaries_.contains(real), "two outputs are both named {}", target.string());
   make_folder(real.parent_path());
-  fs::path temporary = real.parent_path() / fmt::format(".pirogue-{}-{}", getpid(), staged_.size());
+  fs::path temporary = real.parent_path() / fmt::format(".pirogue-{}-{}", getpid(), temporaries_.size());
   if (!std::ofstream(temporary)) throw fs::filesystem_error("", {errno, std::generic_category()});
-  staged_.push_back({temporary, real});
+  temporaries_.emplace(real, temporary);
   return temporary;
 } catch (const fs::filesystem_error& failure) {
   throw Error("cannot write {}: {}", target.string(), failure.code().message());
@@ -55,11 +72,12 @@ void OutputFiles::write(const fs::path& target, std::span<const std::string_view
 }
 
 void OutputFiles::commit() {
-  for (const Staged& file : staged_) {
-    if (fs::exists(file.target)) fs::permissions(file.temporary, fs::status(file.target).permissions());
-    fs::rename(file.temporary, file.target);
+  DeferredSignals::check();
+  for (const auto& [target, temporary] : temporaries_) {
+    if (fs::exists(target)) fs::permissions(temporary, fs::status(target).permissions());
+    fs::rename(temporary, target);
   }
-  staged_.clear();
+  temporaries_.clear();
   new_folders_.clear();
 }
 

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
+
+#include "libconvert/base/deferred_signals.h"
 
 namespace pirogue {
 
@@ -17,7 +22,7 @@ class OutputFiles {
   OutputFiles& operator=(const OutputFiles&) = delete;
 
   // Marks one of the command's inputs, which no output may replace.
-  void protect(std::filesystem::path input) { inputs_.push_back(std::move(input)); }
+  void protect(const std::filesystem::path& input);
 
   // Makes an empty file, and any folders above it. What is written there becomes `target`.
   std::filesystem::path stage(const std::filesystem::path& target);
@@ -28,15 +33,11 @@ class OutputFiles {
   void commit();
 
  private:
-  struct Staged {
-    std::filesystem::path temporary;
-    std::filesystem::path target;
-  };
-
   void make_folder(const std::filesystem::path& folder);
 
-  std::vector<std::filesystem::path> inputs_;
-  std::vector<Staged> staged_;
+  std::optional<DeferredSignals> signals_;                              // from the first file on
+  std::set<std::pair<uint64_t, uint64_t>> inputs_;                      // device and inode
+  std::map<std::filesystem::path, std::filesystem::path> temporaries_;  // by target
   std::vector<std::filesystem::path> new_folders_;
 };
 

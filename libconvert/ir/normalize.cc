@@ -39,16 +39,14 @@ void make_pure(Program& program) {
     if (op.signature == nullptr) op.has_effects = in_place || op.results.empty() || !op.regions.empty();
     // What batch_norm overwrites is its statistics, and only in training.
     if (!in_place || op.signature == nullptr || op.name == "pd_op.batch_norm") return;
-    const bool replaces = op.name == "pd_op.assign_out_";  // its second operand, shape and all
-    const size_t place = replaces || op.name == "pd_op.where" ? 1 : 0;
+    const size_t place = op.name == "pd_op.assign_out_" || op.name == "pd_op.where" ? 1 : 0;
     if (op.operands.size() <= place || op.results.empty() || op.operands[place] == nullptr) return;
     const Value& target = *op.operands[place];
     if (is_parameter[target.index]) {
       op.has_effects = true;
       op.problem = {fmt::format("updating the parameter '{}' is not supported", target.name)};
     }
-    // A view shares its operand's elements, but leaves that operand's shape as it was.
-    if (replaces || op.results[0]->type.tensors == target.type.tensors) overwritten_by[target.index] = op.results[0];
+    if (target.type.is_tensor()) overwritten_by[target.index] = op.results[0];
   });
 }
 
@@ -72,8 +70,8 @@ void normalize(Program& program) {
       }
     });
     if (op->name != "builtin.shadow_output") return false;
-    op->operands[0]->name = op->attribute("output_name").text();
-    shadows.emplace_back(op->operands[0]->name, op->operands[0]);
+    shadows.emplace_back(op->attribute("output_name").text(), op->operands[0]);
+    if (op->operands[0]->name.empty()) op->operands[0]->name = shadows.back().first;
     return true;
   });
   if (program.ops_named(kOutputOp).empty()) {

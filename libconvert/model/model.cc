@@ -95,8 +95,9 @@ Model load_model(const ModelRequest& request) {
     read_program(file.bytes(), model);
     model.stored_parameters = stored_parameters(program);
     if (!request.fetch.empty()) ir::set_outputs(program, request.fetch);
-    // A program that names no outputs is kept whole, to be looked at.
-    if (!program.ops_named(ir::kOutputOp).empty()) ir::remove_dead_ops(program);
+    const bool stays_whole =
+        (request.keep_unneeded_ops && request.fetch.empty()) || program.ops_named(ir::kOutputOp).empty();
+    if (!stays_whole) ir::remove_dead_ops(program);
   });
 
   model.weights_path = !request.params.empty() ? request.params : find_weights(model.path, model.stored_parameters);

@@ -15,6 +15,7 @@ struct ModelRequest {
   std::filesystem::path params;  // empty to look beside the program
   std::vector<std::string> fetch;
   std::vector<std::pair<std::string, Shape>> shapes;  // of inputs
+  bool keep_unneeded_ops = false;                     // unless `fetch` cuts the program
 };
 
 enum class Format : uint8_t { kLegacy, kJson };

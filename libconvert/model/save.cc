@@ -2,6 +2,7 @@
 
 #include "libconvert/base/mapped_file.h"
 #include "libconvert/formats/pir_json.h"
+#include "libconvert/model/model_files.h"
 #include "libconvert/model/obstacles.h"
 
 namespace pirogue {
@@ -34,6 +35,15 @@ void save_weights(const Model& model, const fs::path& program_path, OutputFiles&
   }
   if (is_own && same_file(path, *model.weights_path) && parameters.size() == model.weights.size()) return;
   const std::vector<std::string_view> records = weights_file(model.weights, parameters);
+  // A new file of this name would be found before the weights that the source has under another.
+  const std::optional<fs::path> usual = find_weights(model.path, model.stored_parameters);
+  const bool hides_usual = usual && !fs::exists(path) &&
+                           fs::weakly_canonical(fs::absolute(path)) ==
+                               fs::weakly_canonical(fs::absolute(model.path).replace_extension(".pdiparams"));
+  if (hides_usual && (!same_file(*usual, *model.weights_path) || parameters.size() != model.weights.size())) {
+    throw Error("{} would be taken for the weights of {}", path.string(), model.path.string())
+        .with_hint("write to another folder or name");
+  }
   if (!fs::exists(path) || (!is_own && !fs::exists(neighbour))) return files.write(path, records);
   if (holds_just(path, records)) return;
   throw Error("{} needs other weights than {} holds, and that file belongs to {}", program_path.string(), path.string(),

@@ -51,9 +51,11 @@ Kernel copy_kernel(const Task& task) {
 }
 
 Kernel chain_kernel(const Task& task) {
-  return {[map = Map(task.op.sizes(), operand_strides(task), task.chain)](Operands in, void* out, ThreadPool& pool) {
-    map.run(in, floats(out), pool);
-  }};
+  uint32_t bool_inputs = 0;
+  for (size_t i = 0; i < task.operands.size(); ++i)
+    bool_inputs |= (task.operands[i].value.dtype() == DType::kBool ? 1U : 0U) << i;
+  return {[map = Map(task.op.sizes(), operand_strides(task), task.chain, bool_inputs)](
+              Operands in, void* out, ThreadPool& pool) { map.run(in, floats(out), pool); }};
 }
 
 Kernel formula_kernel(const Task& task, Fn fn) {
@@ -94,6 +96,12 @@ Kernel float_kernel(const Task& task, const KernelContext& context) {
       normalize(sizes.outer, sizes.length, epsilon, floats(in[0]), floats(in[1]), floats(in[2]), floats(out), pool);
     }};
   }
+  if (const auto* kind = op.as<core::ArgReduce>(); kind != nullptr && op.input().dim(kind->axis).value() < 1 << 24) {
+    return {[sizes = AroundAxis::of(op.input().sizes(), kind->axis), reduction = kind->reduction](
+                Operands in, void* out, ThreadPool& pool) {
+      arg_reduce(reduction, sizes, floats(in[0]), static_cast<int64_t*>(out), pool);
+    }};
+  }
   if (const auto* kind = op.as<core::Reduce>(); kind != nullptr && op.input().count() != 0) {
     return {
         [sizes = AroundAxis::of(op.input().sizes(), kind->axis, kind->count), reduction = kind->reduction](
@@ -117,7 +125,7 @@ Kernel make_kernel(const Task& task, const KernelContext& context) {
       std::iota(static_cast<int64_t*>(out), static_cast<int64_t*>(out) + count, int64_t{0});
     }};
   }
-  Kernel tuned = op.dtype() == DType::kFloat32 ? float_kernel(task, context) : Kernel{};
+  Kernel tuned = op.input().dtype() == DType::kFloat32 ? float_kernel(task, context) : Kernel{};
   return tuned.launch ? tuned : plain_kernel(task);
 }
 

@@ -1,10 +1,28 @@
 #include "libexec/optimize/epilogue_fusion.h"
 
+#include <cmath>
+
 #include "libconvert/core/build.h"
 
 namespace pirogue {
 
 using core::Value;
+
+namespace {
+
+// Multiplying by a reciprocal is exact only for a power of two: floor(41 * (1 / 41.0F)) is 0. And an infinite scale
+// would turn a weight of 0 into NaN.
+bool folds_safely(Fn fn, Value constant) {
+  const auto* literal = constant.as<core::Literal>();
+  if (literal == nullptr || fn == Fn::kAdd || fn == Fn::kSubtract) return fn != Fn::kDivide;
+  return std::ranges::all_of(literal->value.elements<double>(), [&](double value) {
+    int exponent = 0;
+    return fn == Fn::kDivide ? std::abs(std::frexp(value, &exponent)) == 0.5 && std::abs(exponent) < 64
+                             : std::isfinite(value);
+  });
+}
+
+}  // namespace
 
 bool takes_epilogue(Value op) {
   const bool has_kernel =
@@ -18,7 +36,9 @@ bool EpilogueBuilder::is_per_column(Value value) const { return value->is_consta
 
 bool EpilogueBuilder::absorb(Value user) {
   const auto* op = user.as<core::Elementwise>();
-  if (op == nullptr || stage_ == Stage::kClosed || user.type() != last_.type()) return false;
+  if (op == nullptr || info(op->fn).domain == Domain::kSelect || stage_ == Stage::kClosed ||
+      user.type() != last_.type())
+    return false;
   const Fn fn = op->fn;
   const bool commutes = fn == Fn::kAdd || fn == Fn::kMultiply;
   bool fits = false;
@@ -33,6 +53,7 @@ bool EpilogueBuilder::absorb(Value user) {
 }
 
 bool EpilogueBuilder::absorb_affine(Fn fn, Value constant) {
+  if (!folds_safely(fn, constant)) return false;
   const bool scales = fn == Fn::kMultiply || fn == Fn::kDivide;
   if (stage_ != Stage::kAffine || (scales && !has_weights_)) stage_ = Stage::kActivation;
   Value& scale = stage_ == Stage::kAffine ? epilogue_.weight_scale : epilogue_.scale;

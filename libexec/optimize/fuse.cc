@@ -7,9 +7,9 @@ namespace {
 
 using core::Value;
 
-bool is_float_map(Value value) {
-  const auto* op = value.as<core::Elementwise>();
-  return op != nullptr && value.dtype() == DType::kFloat32 && info(op->fn).domain != Domain::kSelect;
+// Inside a chain, the result of a comparison is a float too.
+bool fits_chain(Value value) {
+  return value.as<core::Elementwise>() != nullptr && value->inputs.back().dtype() == DType::kFloat32;
 }
 
 bool is_depthwise(Value op) {
@@ -136,7 +136,8 @@ class Fuser {
     for (size_t place = order_.size(); place-- > 0;) {
       const Value op = order_[place];
       if (!needs_task(op)) continue;
-      add_group(is_float_map(op) ? chain_ending_in(op, combine) : Group{{.op = op, .covered = {op}}, op->inputs});
+      add_group(fits_chain(op) && op.dtype() == DType::kFloat32 ? chain_ending_in(op, combine)
+                                                                : Group{{.op = op, .covered = {op}}, op->inputs});
     }
   }
 
@@ -149,7 +150,7 @@ class Fuser {
         reads.push_back(input);
         // Each member brings at most three inputs.
         const bool has_room = 4 * (members.size() + 1) <= kMostChainValues;
-        if (combine && has_room && needs_task(input) && is_float_map(input) && input.shape() == last.shape() &&
+        if (combine && has_room && needs_task(input) && fits_chain(input) && input.shape() == last.shape() &&
             std::ranges::count(reads, input) == states_[input->id].uses) {
           members.push_back(input);
         }

@@ -32,7 +32,7 @@ int64_t space_for(core::Value value) { return round_up(std::max<int64_t>(value.t
 
 // A chain may overwrite an operand that it reads only at the place it writes.
 bool may_overwrite(const Task& task, core::Value base) {
-  return !task.chain.empty() && base.count() == task.result.value.count() &&
+  return !task.chain.empty() && base.dtype() == DType::kFloat32 && base.count() == task.result.value.count() &&
          std::ranges::all_of(task.operands, [&](const Access& operand) {
            return operand.base != base || (operand.value.shape() == task.result.value.shape() && operand.is_dense());
          });

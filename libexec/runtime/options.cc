@@ -48,7 +48,7 @@ void add_pins(const ir::Program& program, const std::string& spec, core::Pins& p
     matched = true;
     if (has_dimension(value, dim)) pins[&value] = dim;
   }
-  require(matched, "no value is named '{}'", pattern);
+  require(matched, "no value that the outputs need is named '{}'", pattern);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ struct Benchmark {
 
   int64_t threads = 0;
   double first_ms = 0;            // with compiling, folding and packing
-  double new_shape_ms = 0;        // compiling again, with the weights ready: what each further input shape costs
+  double new_shape_ms = 0;        // compiling again, with the weights ready: the least that a further input shape costs
   std::vector<double> run_ms;     // in ascending order
   std::vector<TaskTime> profile;  // the slowest first
 };

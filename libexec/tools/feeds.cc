@@ -1,5 +1,6 @@
 #include "libexec/tools/feeds.h"
 
+#include <cmath>
 #include <random>
 
 #include "libconvert/formats/tensor_files.h"
@@ -39,11 +40,14 @@ Tensor with_input_dtype(const ir::Value& input, const Tensor& given, const std::
   require(both_floats || (is_integer(wanted) && is_integer(given.dtype())), "input '{}' expects {}, but {} holds {}",
           input.name, wanted, origin, given.dtype() == DType::kBfloat16 ? "uint16" : name_of(given.dtype()));
   Tensor converted = given.converted(wanted);
-  if (both_floats) return converted;
-  const std::vector<int64_t> before = given.elements<int64_t>();
-  const auto changed = std::ranges::mismatch(before, converted.elements<int64_t>()).in1;
-  if (changed == before.end()) return converted;
-  throw Error("input '{}' expects {}, which cannot hold the {} in {}", input.name, wanted, *changed, origin);
+  with_wide_type(wanted, [&]<typename Wide>(Wide) {
+    const std::vector<Wide> before = given.elements<Wide>();
+    const auto survives = [&](Wide a, Wide b) { return both_floats ? std::isinf(a) == std::isinf(b) : a == b; };
+    const auto lost = std::ranges::mismatch(before, converted.elements<Wide>(), survives).in1;
+    if (lost != before.end())
+      throw Error("input '{}' expects {}, which cannot hold the {} in {}", input.name, wanted, *lost, origin);
+  });
+  return converted;
 }
 
 // Floats lie in [-1, 1). Integers are 0 or 1, which any table of more than one row has.

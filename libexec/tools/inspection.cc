@@ -65,7 +65,7 @@ std::string inspection_text(const Model& model) {
   text += section("inputs", ports(model, ir::kInputOp)) + section("outputs", ports(model, ir::kOutputOp)) +
           section(fmt::format("ops ({})", model.file_ops.size()), op_counts(model));
   const std::vector<Obstacle> obstacles = find_obstacles(*model.program, Doubts::kCount);
-  text += obstacles.empty() ? "\nevery op that the outputs need can be translated and run\n"
+  text += obstacles.empty() ? "\nevery op can be translated and run\n"
                             : fmt::format("\ncannot be translated or run\n  {}\n", fmt::join(obstacles, "\n  "));
   return printable(text);
 }

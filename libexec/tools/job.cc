@@ -60,6 +60,7 @@ bool run_job(const Model& model, Session& session, const Feeds& feeds, const Job
     }
     if (!job.report.empty() && is_last) files.write(job.report, report_json(*session.compile(inputs)));
   }
+  if (!out.flush()) throw std::runtime_error("cannot write to standard output");
   if (all_match) files.commit();
   return all_match;
 }

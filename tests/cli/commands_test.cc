@@ -132,6 +132,13 @@ TEST_F(Commands, TranslatingBesideTheSourceNeverTouchesItsWeights) {
   EXPECT_EQ(fs::last_write_time(scratch / "digits/model.pdiparams"), written);
 }
 
+TEST_F(Commands, NewWeightsNeverHideTheSourcesOwn) {
+  fs::rename(scratch / "digits/model.pdiparams", scratch / "digits/__params__");
+  refuses("translate digits --fetch relu_0.tmp_0 -o digits/model.json", "would be taken for the weights of");
+  succeeds("translate digits -o digits/model.json");
+  succeeds("run digits --feed digits/x.npy --expect digits/expected.npz");
+}
+
 TEST_F(Commands, AProgramWithoutWeightsTranslatesButDoesNotRun) {
   fs::remove(scratch / "digits/model.pdiparams");
   succeeds("translate digits -o new/model.json");
@@ -161,16 +168,18 @@ TEST_F(Commands, WrongFeedsAreRefusedInTheUsersNames) {
   save("name.npz", {{"image", images}});
   save("last.npz", {{"x", noise({1, 8, 6, 1})}});
   save("type.npz", {{"x", images.converted(DType::kUint8)}});
+  save("huge.npz", {{"x", tensor(DType::kFloat64, {1, 1, 8, 6}, std::vector<double>(48, 1e300))}});
   write_file(scratch / "short.npy", read_file(scratch / "digits/x.npy").substr(0, 200));
   for (const auto& [feed, message] : std::vector<std::pair<std::string, std::string>>{
            {"", "there is no feed for the input 'x'"},
            {"--feed name.npz", "no input named 'image'; it takes 'x'"},
            {"--feed last.npz", "channels-last"},
            {"--feed type.npz", "input 'x' expects float32, but type.npz holds uint8"},
+           {"--feed huge.npz", "cannot hold the 1e+300"},
            {"--feed x=short.npy", "short.npy: the file is cut short"},
            {"--feed x=digits/x.txt", "not a .npy or .npz file"},
            {"--feed digits/x.npy --feed x=digits/x.npy", "fed by both"},
-           {"--feed random --mesh 2 --shard y=S0", "no value is named 'y'"},
+           {"--feed random --mesh 2 --shard y=S0", "is named 'y'"},
            {"--feed random --mesh 2 --shard x=S4", "no dimension 4"},
            {"--feed random --mesh 2x2", "one axis"}}) {
     refuses("run digits -o out.npz " + feed, message);

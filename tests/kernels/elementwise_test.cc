@@ -21,7 +21,8 @@ Tensor by_formula(Fn fn, const Ints& sizes, const std::vector<Ints>& strides, co
 }
 
 TEST_P(Elementwise, EveryFunctionMatchesItsFormulaAtTheExtremesToo) {
-  std::vector<double> samples{0, NAN, INFINITY, -INFINITY, 1e30, -1e30, 88.5, 89, -100, 3, -3};
+  std::vector<double> samples{0,    NAN, INFINITY, -INFINITY, 1e30, -1e30, 88.5,          89,
+                              -100, 3,   -3,       0.5,       -1.5, 2.5,   0x1.fffffep-2, 0x1p23 + 1};
   for (int step = -60; step < 20; ++step) samples.insert(samples.end(), {std::pow(1.25, step), -std::pow(1.25, step)});
   const int64_t count = std::ssize(samples);
   const Tensor x = f32({count}, samples);
@@ -30,7 +31,6 @@ TEST_P(Elementwise, EveryFunctionMatchesItsFormulaAtTheExtremesToo) {
   floats(y)[count - 1] = NAN;
   for (size_t index = 0; index < kFnTable.size(); ++index) {
     const auto fn = static_cast<Fn>(index);
-    if (info(fn).domain != Domain::kAny && info(fn).domain != Domain::kFloat) continue;
     const Tensor result = unwritten({count});
     cpu::apply_fn(fn, {floats(x), floats(y), floats(z)}, floats(result), count);
     const Tensor expected = by_formula(fn, {count}, {{1}, {1}, {1}}, {x.data(), y.data(), z.data()}, pool);

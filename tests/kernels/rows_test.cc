@@ -25,6 +25,21 @@ TEST_P(Rows, SoftmaxMatchesItsTwin) {
   }
 }
 
+TEST_P(Rows, ArgReduceMatchesItsTwinAmongEqualsAndNaN) {
+  for (const Reduction reduction : {Reduction::kMax, Reduction::kMin}) {
+    for (const AroundAxis sizes : kSizes) {
+      const Tensor input = noise({sizes.outer, sizes.length, sizes.inner});
+      for (int64_t i = 0; i < input.count(); ++i)
+        floats(input)[i] = i % 7 == 0 ? NAN : std::round(floats(input)[i] * 9);
+      std::vector<int64_t> expected(sizes.outer * sizes.inner);
+      std::vector<int64_t> result(expected.size(), -1);
+      cpu::plain::arg_reduce(reduction, sizes, input.elements<double>().data(), expected.data());
+      cpu::arg_reduce(reduction, sizes, floats(input), result.data(), pool);
+      EXPECT_EQ(result, expected);
+    }
+  }
+}
+
 TEST_P(Rows, NormalizeMatchesItsTwin) {
   for (const int64_t length : {1, 2, 7, 16, 33, 3001}) {
     const Tensor input = noise({5, length});

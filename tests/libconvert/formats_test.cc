@@ -1,9 +1,11 @@
 #include <cmath>
+#include <csignal>
 
 #include "libconvert/formats/npy.h"
 #include "libconvert/formats/pir_json.h"
 #include "libconvert/formats/tensor_files.h"
 #include "libconvert/formats/tensor_text.h"
+#include "libconvert/ir/normalize.h"
 #include "libconvert/lower/type_inference.h"
 #include "libconvert/ops/registry.h"
 #include "tests/support/files.h"
@@ -68,6 +70,31 @@ TEST(Files, EveryPrefixIsRefusedOrIsWhole) {
     }
     write_file(scratch / name, whole);
   }
+}
+
+TEST(OutputFiles, AnInterruptionLeavesNothingBehind) {
+  const Scratch scratch;
+  const auto interrupted = [&] {
+    std::signal(SIGTERM, SIG_DFL);
+    OutputFiles files;
+    files.write(scratch / "new/first", "bytes");
+    std::raise(SIGTERM);
+    EXPECT_THROW(files.commit(), std::runtime_error);
+  };
+  EXPECT_EXIT(interrupted(), testing::KilledBySignal(SIGTERM), "");
+  EXPECT_THAT(scratch.snapshot(), testing::IsEmpty());
+}
+
+TEST(PirJson, LaterReadersSeeWhatAnOpOverwrote) {
+  TestProgram program;
+  ir::Value* x = program.input(f32({2}, {-1, 2}));
+  program.op("relu", {x});
+  ir::Op& in_place = *program.model.program->body.ops.back();
+  in_place.name += '_';
+  in_place.signature = nullptr;
+  program.output(x);
+  ir::normalize(*program.model.program);
+  EXPECT_THAT(program.run({})[0], near(f32({2}, {0, 2})));
 }
 
 TEST(PirJson, KeepsNamesMeaningAndNumbersThatJsonLacks) {

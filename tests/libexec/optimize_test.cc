@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "libexec/runtime/session.h"
 #include "tests/support/programs.h"
 
@@ -42,6 +44,26 @@ TEST(Optimize, SharedWeightsArePackedOnceForEachScale) {
     program.output(program.op("multiply", {product, program.parameter(f32({1}, {scale}))}));
   }
   EXPECT_THAT(program.run_every_way(), testing::ElementsAre(near(f32({1, 1}, {360})), near(f32({1, 1}, {30600}))));
+}
+
+TEST(Optimize, DivisionAndInfiniteScalesAreNotFolded) {
+  TestProgram program;
+  const auto number = [&](double value) { return program.op("full", {}, {{"shape", Ints{1}}, {"value", value}}); };
+  ir::Value* x = program.input(f32({1, 2}, {41, 1}));
+  const auto first = [&] { return program.op("matmul", {x, program.parameter(f32({2, 1}, {1, 0}))}); };
+  program.output(program.op("floor", {program.op("divide", {first(), number(41)})}));
+  program.output(program.op("multiply", {first(), number(INFINITY)}));
+  EXPECT_THAT(program.run_every_way(), testing::ElementsAre(near(f32({1, 1}, {1})), near(f32({1, 1}, {INFINITY}))));
+}
+
+TEST(Optimize, ComparisonsAndMasksJoinAChain) {
+  TestProgram program;
+  ir::Value* x = program.input(f32({2, 2}, {1, 5, 7, 2}));
+  ir::Value* limit = program.parameter(f32({1}, {4}));
+  ir::Value* capped = program.op("where", {program.op("less_than", {x, limit}), x, limit});
+  program.output(program.op("where", {program.input(booleans({2, 1}, {1, 0})), capped, x}));
+  EXPECT_THAT(program.dump("fuse"), HasSubstr("= less + where + where("));
+  EXPECT_THAT(program.run_every_way()[0], near(f32({2, 2}, {1, 4, 7, 2})));
 }
 
 TEST(Optimize, TheArenaDoesNotGrowWithTheLengthOfAChain) {
