@@ -31,8 +31,8 @@ class Translator {
     for (const std::string& name : by_column("fetch", &Op::inputs))
       inference_.infer(target_.append_output(name, read(name)));
     // Inputs that were met on the way go first too.
-    std::ranges::stable_partition(
-        target_.body.ops, [](const auto& op) { return op->name == ir::kParameterOp || op->name == ir::kInputOp; });
+    std::stable_partition(target_.body.ops.begin(), target_.body.ops.end(),
+                          [](const auto& op) { return op->name == ir::kParameterOp || op->name == ir::kInputOp; });
   }
 
  private:

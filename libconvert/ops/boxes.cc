@@ -14,8 +14,9 @@ Value point(Graph& graph, DType dtype, double x, double y) { return numbers(grap
 // The column and row of each cell of a feature map, as [height, width, 2].
 Value cells_of(Value features) {
   const auto [n, channels, height, width] = features.dims<4>();
+  const Shape plane{height, width, 1};
   const auto count = [&](Dim size, int64_t axis) {
-    return broadcast(along(cast(iota(*features->graph, size), features.dtype()), axis, 3), {height, width, 1});
+    return broadcast(along(cast(iota(*features->graph, size), features.dtype()), axis, 3), plane);
   };
   return concat({count(width, 1), count(height, 0)}, 2);
 }
@@ -61,9 +62,10 @@ Results yolo_box(const Call& op) {
     high = apply(Fn::kSmaller, {high, image - 1});
   }
 
+  const Dim boxes = height * width * anchors;
   const auto if_confident = [&](Value rows) {
     const Value doubtful = less(confidence, like(confidence, op.real("conf_thresh")));
-    return reshape(where(doubtful, like(rows, 0), rows), {n, height * width * anchors, rows.dim(-1)});
+    return reshape(where(doubtful, like(rows, 0), rows), {entries.dim(0), boxes, rows.dim(-1)});
   };
   return {if_confident(concat({low, high}, -1)), if_confident(confidence * sigmoid(slice(entries, -1, 5, classes)))};
 }

@@ -150,10 +150,10 @@ Value deformable_conv(const Call& op) {
   const Dim across = columns.dim(1);
   const Dim taps = kernel_height * kernel_width;
   const auto per_tap = [&](std::string_view name, int64_t count) {
-    const Shape wanted{n, taps * bands * count, down, across};
+    const Shape wanted{x.dim(0), taps * bands * count, down, across};
     require(may_equal(op.input(name).shape(), wanted), "'{}' must have the shape {}, not {}", name, wanted,
             op.input(name).shape());
-    return reshape(op.input(name), {n * bands, kernel_height, kernel_width, count, down, across});
+    return reshape(op.input(name), {x.dim(0) * bands, filter.dim(2), filter.dim(3), count, down, across});
   };
 
   const Value offsets = per_tap("offset", 2);

@@ -26,7 +26,7 @@ Listing list_schedule(const Schedule& schedule, absl::FunctionRef<std::string(co
   };
   const auto spell = [&](const Access& access) {
     const bool is_new = !names.contains(access.base->id);
-    const std::string name = name_of_base(access.base);
+    std::string name = name_of_base(access.base);
     if (is_new && (access.base->inputs.empty() || access.base->is_constant)) {
       ListingLine& line = listing.emplace_back(core::describe(access.base));
       line.results = {name};

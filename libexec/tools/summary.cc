@@ -35,7 +35,7 @@ std::string describe(std::vector<Wide> elements) {
 }  // namespace
 
 std::string summarize(std::string_view name, const Tensor& tensor) {
-  const std::string heading = printable(fmt::format("{}  {}", name, tensor.type()));
+  std::string heading = printable(fmt::format("{}  {}", name, tensor.type()));
   if (is_complex(tensor.dtype())) return heading;
   return heading + "  " +
          with_wide_type(tensor.dtype(), [&]<typename Wide>(Wide) { return describe(tensor.elements<Wide>()); });

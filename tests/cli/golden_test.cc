@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/files.h"
@@ -63,7 +64,8 @@ TEST(GoldenText, Dumps) {
   for (const std::string name : {"digits", "encoder", "segmenter"}) {
     scratch.add(name);
     expect_golden(name + ".txt", printed(scratch, "dump " + name));
-    expect_golden(name + ".memory.txt", printed(scratch, "dump --after memory " + name + " --feed " + name + "/x.npy"));
+    expect_golden(name + ".memory.txt",
+                  printed(scratch, fmt::format("dump {0} --after memory --feed {0}/x.npy", name)));
   }
   const std::string sharded = "dump digits --shape 'x=[3,1,8,6]' --mesh 2 --shard 'linear*.w_0=S0'";
   expect_golden("digits.propagate.txt", printed(scratch, sharded));

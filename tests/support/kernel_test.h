@@ -19,8 +19,8 @@ class KernelTest : public testing::TestWithParam<cpu::Isa> {
 std::vector<cpu::Isa> runnable_isas();
 std::string isa_name(const testing::TestParamInfo<cpu::Isa>& info);
 
-#define PIROGUE_KERNEL_SUITE(name)   \
-  class name : public KernelTest {}; \
+#define PIROGUE_KERNEL_SUITE(name)                                                \
+  using name = KernelTest; /* NOLINT(bugprone-macro-parentheses): it is a name */ \
   INSTANTIATE_TEST_SUITE_P(Isa, name, testing::ValuesIn(runnable_isas()), isa_name)
 
 inline float* floats(const Tensor& tensor) { return reinterpret_cast<float*>(tensor.data()); }
