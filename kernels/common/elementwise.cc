@@ -12,7 +12,7 @@ void apply_formula(Fn fn, const std::array<const Wide*, 3>& operands, Wide* resu
   switch (fn) {
 #define PIROGUE_ROW(id, name, arity, domain, formula) \
   case Fn::id: return each([](Wide a, [[maybe_unused]] Wide b, [[maybe_unused]] Wide c) { return formula; });
-    PIROGUE_ELEMENTWISE(PIROGUE_ROW)  // NOLINT(bugprone-narrowing-conversions): float formulas never get integers
+    PIROGUE_ELEMENTWISE(PIROGUE_ROW)
 #undef PIROGUE_ROW
   }
 }

@@ -59,9 +59,6 @@ ImageSizes image_sizes(const Shape& shape) {
 
 }  // namespace
 
-// Definitions that do not use their op's fields still have to be members.
-// NOLINTBEGIN(readability-convert-member-functions-to-static)
-
 TensorType Input::type(Inputs) const { return declared; }
 Factors Input::factors(const Node&, int64_t) const { return {}; }
 
@@ -299,8 +296,6 @@ Factors AllGather::factors(const Node&, int64_t) const { return {}; }
 
 TensorType AllReduce::type(Inputs inputs) const { return inputs[0].type(); }
 Factors AllReduce::factors(const Node&, int64_t) const { return {}; }
-
-// NOLINTEND(readability-convert-member-functions-to-static)
 
 Ints inverse_order(const Ints& order) {
   Ints inverse(order.size());

@@ -155,7 +155,7 @@ int64_t read_pir_json(std::string_view text, ir::Program& program) try {
   Reader(program).read_region(file.at("program").at("regions").at(0), program.body, 0);
   return version;
 } catch (const json::parse_error& error) {
-  if (error.byte >= text.size()) throw Error("the JSON is cut short");
+  if (error.byte > text.size()) throw Error("the JSON is cut short");
   throw Error("the JSON is malformed at byte {}", error.byte);
 } catch (const json::exception& error) {
   throw Error("the program is malformed: {}", error.what());

@@ -97,6 +97,12 @@ TEST(PirJson, LaterReadersSeeWhatAnOpOverwrote) {
   EXPECT_THAT(program.run({})[0], near(f32({2}, {0, 2})));
 }
 
+TEST(PirJson, AStrayCommaIsNotTakenForAShortFile) {
+  ir::Program program;
+  EXPECT_EQ(error_of([&] { read_pir_json(R"({"a": 1,})", program); }), "the JSON is malformed at byte 9");
+  EXPECT_EQ(error_of([&] { read_pir_json(R"({"a": 1,)", program); }), "the JSON is cut short");
+}
+
 TEST(PirJson, KeepsNamesMeaningAndNumbersThatJsonLacks) {
   TestProgram source;
   source.model.program->semantics = ir::Semantics::kFrom31;
