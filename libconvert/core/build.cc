@@ -1,17 +1,8 @@
 #include "libconvert/core/build.h"
 
-#include <numeric>
+#include "libconvert/base/axes.h"
 
 namespace pirogue::core {
-namespace {
-
-Ints identity_order(int64_t rank) {
-  Ints order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
-
-}  // namespace
 
 Value literal(Graph& graph, Tensor value) { return graph.add(Literal{std::move(value)}); }
 
@@ -91,12 +82,12 @@ Value along(Value vector, int64_t axis, int64_t rank) {
 }
 
 Value transpose(Value x, Ints order) {
-  if (std::ssize(order) == x.rank() && order == identity_order(x.rank())) return x;
+  if (std::ssize(order) == x.rank() && order == axis_range(0, x.rank())) return x;
   return make(Transpose{std::move(order)}, {x});
 }
 
 Value swap_axes(Value x, int64_t first, int64_t second) {
-  Ints order = identity_order(x.rank());
+  Ints order = axis_range(0, x.rank());
   std::swap(order[checked_axis(first, x.rank())], order[checked_axis(second, x.rank())]);
   return transpose(x, order);
 }

@@ -1,7 +1,6 @@
 #include "libconvert/core/ops.h"
 
-#include <numeric>
-
+#include "libconvert/base/axes.h"
 #include "libconvert/core/graph.h"
 
 namespace pirogue::core {
@@ -11,8 +10,7 @@ constexpr int64_t kNone = Factors::kNone;
 
 // Factor d for dimension d, but for `count` dimensions from `first` on.
 Ints all_but(int64_t rank, int64_t first = 0, int64_t count = 0) {
-  Ints factors(rank);
-  std::iota(factors.begin(), factors.end(), 0);
+  Ints factors = axis_range(0, rank);
   std::fill_n(factors.begin() + first, count, kNone);
   return factors;
 }

@@ -1,15 +1,11 @@
-#include <numeric>
 
+#include "libconvert/base/axes.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
 namespace {
 
-Ints every_axis(Value x) {
-  Ints axes(x.rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
+Ints every_axis(Value x) { return axis_range(0, x.rank()); }
 
 // No axes means all of them.
 template <typename Reducer>

@@ -1,16 +1,10 @@
 #include <charconv>
-#include <numeric>
 
+#include "libconvert/base/axes.h"
 #include "libconvert/legacy/irregular/registry.h"
 
 namespace pirogue::legacy {
 namespace {
-
-Ints range(int64_t begin, int64_t end) {
-  Ints values(std::max<int64_t>(end - begin, 0));
-  std::iota(values.begin(), values.end(), begin);
-  return values;
-}
 
 // `axis` says where the smaller operand's dimensions start among the larger one's.
 void broadcast_at_axis(OpTranslation& op) {
@@ -32,7 +26,7 @@ void broadcast_at_axis(OpTranslation& op) {
         smaller = op.emit("reshape", {smaller, op.ints(sizes)});
       } else {
         require(trailing > 0, "{} does not fit at axis {} of {} dimensions", shape, axis, rank);
-        smaller = op.emit("unsqueeze", {smaller, op.ints(range(own, own + trailing))});
+        smaller = op.emit("unsqueeze", {smaller, op.ints(axis_range(own, own + trailing))});
       }
     }
   }
