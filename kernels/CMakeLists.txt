@@ -4,7 +4,7 @@ set(common_sources ${sources})
 list(FILTER common_sources INCLUDE REGEX "/kernels/common/")
 add_library(pirogue_common STATIC ${common_sources})
 target_include_directories(pirogue_common SYSTEM PRIVATE ${FP16_INCLUDE_DIR})
-target_link_libraries(pirogue_common PUBLIC pirogue_options absl::inlined_vector)
+target_link_libraries(pirogue_common PUBLIC pirogue_options absl::inlined_vector PRIVATE Eigen3::Eigen)
 
 list(FILTER sources INCLUDE REGEX "/kernels/cpu/")
 add_library(pirogue_cpu STATIC ${sources})

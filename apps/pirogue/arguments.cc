@@ -1,4 +1,5 @@
 #include "apps/pirogue/commands.h"
+#include "libexec/tools/startup.h"
 
 namespace pirogue::app {
 
@@ -6,7 +7,9 @@ Model Arguments::load(bool keep_unneeded_ops) const {
   ModelRequest request = model;
   request.keep_unneeded_ops = keep_unneeded_ops;
   for (const std::string& spec : shapes) request.shapes.push_back(parse_shape_option(spec));
-  return load_model(request);
+  Model loaded = load_model(request);
+  if (!startup.empty()) run_startup(startup, run, loaded);
+  return loaded;
 }
 
 RunOptions Arguments::run_options() const {

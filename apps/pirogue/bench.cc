@@ -11,7 +11,7 @@ Status bench(const Arguments& arguments) {
   Feeds feeds = arguments.load_feeds(model);
   feeds.allow_random();
   const Benchmark result =
-      run_benchmark(session, feeds.tensors(arguments.job.seed), arguments.seconds, arguments.profile);
+      run_benchmark(session, feeds.tensors(arguments.run.seed), arguments.seconds, arguments.profile);
   std::cout << (arguments.json ? benchmark_json(result) : benchmark_text(result));
   return kSuccess;
 }

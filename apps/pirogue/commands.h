@@ -14,6 +14,7 @@ enum Status : int { kSuccess = 0, kMismatch = 1, kBadInput = 2, kRunFailed = 3 }
 
 struct Arguments {
   ModelRequest model;
+  std::filesystem::path startup;
   std::vector<std::string> shapes;
   std::vector<std::string> feeds;
   std::string mesh;

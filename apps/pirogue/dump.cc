@@ -24,7 +24,8 @@ Status dump(const Arguments& arguments) {
     Session session(model, arguments.run_options());
     Feeds feeds = arguments.load_feeds(model);
     feeds.allow_random();
-    listing = list_stage(*session.compile(feeds.tensors(arguments.job.seed)), pass, arguments.rank.value_or(0));
+    listing = list_stage(session.trace(feeds.tensors(arguments.run.seed), Trace::Extent::kCompile), pass,
+                         arguments.rank.value_or(0));
   }
   std::cout << (arguments.format == "dot" ? to_dot(listing) : to_text(listing));
   return kSuccess;

@@ -81,7 +81,8 @@ class CommandLine {
         ->needs(mesh);
     command.add_option("--threads", arguments_.run.threads, "Default: the cores that this process may use")
         ->check(CLI::Range(1, kMostThreads));
-    command.add_option("--seed", arguments_.job.seed, "For generated feeds");
+    command.add_option("--seed", arguments_.run.seed, "For random ops and generated feeds");
+    add_path(command, "--startup", arguments_.startup, "A program to run once first, for the parameters' values");
     command.add_flag_callback(
         "--no-optimize", [this] { arguments_.run.optimize = false; }, "No fusion or rewriting");
     command.add_option("--device")->description("Where to run")->check(CLI::IsMember({"cpu"}));

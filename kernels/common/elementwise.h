@@ -63,6 +63,13 @@ enum class Domain : uint8_t {
   X(kAtanh,       "atanh",        1, kFloat,     std::atanh(a))                                              \
   X(kAtan2,       "atan2",        2, kFloat,     std::atan2(a, b))                                           \
   X(kErf,         "erf",          1, kFloat,     std::erf(a))                                                \
+  X(kErfInv,     "erfinv",       1, kFloat,     scalar::erfinv(a))                                           \
+  X(kLgamma,     "lgamma",       1, kFloat,     scalar::lgamma(a))                                           \
+  X(kPolygamma,  "polygamma",    2, kFloat,     scalar::polygamma(a, b))                                     \
+  X(kGammaUpper, "gamma_upper",  2, kFloat,     scalar::gamma_upper(a, b))                                   \
+  X(kBesselI0e,  "bessel_i0e",   1, kFloat,     scalar::bessel_i0e(a))                                       \
+  X(kBesselI1e,  "bessel_i1e",   1, kFloat,     scalar::bessel_i1e(a))                                       \
+  X(kCopySign,   "copysign",     2, kFloat,     std::copysign(a, b))                                         \
   X(kTanh,        "tanh",         1, kFloat,     std::tanh(a))                                               \
   X(kSigmoid,     "sigmoid",      1, kFloat,     1 / (1 + std::exp(-a)))                                     \
   X(kRelu,        "relu",         1, kAny,       a > 0 ? a : 0)                                              \
@@ -74,6 +81,9 @@ enum class Domain : uint8_t {
   X(kBitAnd,      "bit_and",      2, kAny,       int64_t(a) & int64_t(b))                                    \
   X(kBitOr,       "bit_or",       2, kAny,       int64_t(a) | int64_t(b))                                    \
   X(kBitXor,      "bit_xor",      2, kAny,       int64_t(a) ^ int64_t(b))                                    \
+  X(kShiftLeft,  "shift_left",   2, kAny,       int64_t(a) << (int64_t(b) & 63))                             \
+  X(kShiftRight, "shift_right",  2, kAny,       int64_t(a) >> (int64_t(b) & 63))                             \
+  X(kRandomBits, "random_bits",  2, kAny,       scalar::random_bits(int64_t(a), int64_t(b)))                 \
   X(kEqual,       "equal",        2, kPredicate, a == b)                                                     \
   X(kNotEqual,    "not_equal",    2, kPredicate, a != b)                                                     \
   X(kLess,        "less",         2, kPredicate, a < b)                                                      \
@@ -117,6 +127,26 @@ inline constexpr double kGeluCubic = 0.044715 * kGeluLinear;
 inline constexpr float kSoftmaxFloor = -64;
 
 namespace scalar {
+
+double erfinv(double a);
+double lgamma(double a);
+// Of order 0, it is the digamma function.
+double polygamma(double a, double order);
+// The regularised upper incomplete gamma function.
+double gamma_upper(double a, double x);
+// Modified Bessel functions of the first kind, times exp(-|a|).
+double bessel_i0e(double a);
+double bessel_i1e(double a);
+
+// Draw number `index` of SplitMix64, from a state that `key` picks. It has 53 bits, and is never negative.
+inline int64_t random_bits(int64_t key, int64_t index) {
+  const auto mix = [](uint64_t bits) {
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+  };
+  return static_cast<int64_t>(mix(mix(key) + (index + uint64_t{1}) * 0x9e3779b97f4a7c15) >> 11);
+}
 
 inline double divide(double a, double b) { return a / b; }
 inline int64_t divide(int64_t a, int64_t b) {

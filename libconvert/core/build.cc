@@ -45,6 +45,8 @@ Value cast(Value x, DType dtype) {
   return op != nullptr ? literal(*x->graph, op->value.converted(dtype)) : make(Cast{dtype}, {x});
 }
 
+Value bitcast(Value x, DType dtype) { return x.dtype() == dtype ? x : make(Bitcast{dtype, x.shape()}, {x}); }
+
 Value reshape(Value x, Shape shape) {
   if (x.shape() == shape && is_known(shape)) return x;
   if (x.as<Reshape>() != nullptr && is_known(x.shape())) return reshape(x.input(), std::move(shape));
@@ -133,6 +135,12 @@ Value pad(Value x, int64_t axis, Dim before, Dim after, Value filler) {
 Value gather(Value table, Value indices, int64_t axis) {
   require(is_integer(indices.dtype()), "indices must be integers, not {}", indices.type());
   return make(Gather{checked_axis(axis, table.rank())}, {table, cast(indices, DType::kInt64)});
+}
+
+Value scatter(Value x, Value indices, Value updates, std::optional<Reduction> reduction) {
+  require(is_integer(indices.dtype()), "indices must be integers, not {}", indices.type());
+  return make(Scatter{reduction.has_value(), reduction.value_or(Reduction::kSum)},
+              {x, cast(indices, DType::kInt64), updates});
 }
 
 Value reduce(Reduction reduction, Value x, Ints axes) {

@@ -2,6 +2,8 @@
 // end, and leave out ops that would do nothing.
 #pragma once
 
+#include <optional>
+
 #include "libconvert/core/graph.h"
 
 namespace pirogue::core {
@@ -38,6 +40,8 @@ inline Value less(Value a, Value b) { return apply(Fn::kLess, {a, b}); }
 inline Value where(Value condition, Value yes, Value no) { return apply(Fn::kWhere, {condition, yes, no}); }
 inline Value clip(Value x, double low, double high) { return apply(Fn::kClip, {x, like(x, low), like(x, high)}); }
 Value cast(Value x, DType dtype);
+// The same bytes, as a dtype of the same size.
+Value bitcast(Value x, DType dtype);
 
 Value reshape(Value x, Shape shape);
 // Adds leading dimensions of size 1.
@@ -56,6 +60,8 @@ Value concat(Values parts, int64_t axis);
 // `filler` is a single element. A negative amount cuts elements off.
 Value pad(Value x, int64_t axis, Dim before, Dim after, Value filler);
 Value gather(Value table, Value indices, int64_t axis);
+// Row i of `updates` goes to row indices[i] of `x`. Without a reduction, the last update of a row wins.
+Value scatter(Value x, Value indices, Value updates, std::optional<Reduction> reduction = {});
 
 // The axes keep a size of 1.
 Value reduce(Reduction reduction, Value x, Ints axes);

@@ -76,6 +76,28 @@ Value Graph::add(Op op, Inputs inputs) {
   return Value(by_fingerprint_[fingerprint] = &chunks_.back().back());
 }
 
+Value Graph::adopt(Value foreign) {
+  const auto own = [&](Value value) {
+    const auto found = by_fingerprint_.find(value->fingerprint);
+    return found != by_fingerprint_.end() ? Value(found->second) : Value();
+  };
+  const ir::Op* const source = source_;
+  for (std::vector<Value> pending{foreign}; !pending.empty();) {
+    const Value value = pending.back();
+    const size_t waiting = pending.size();
+    Values inputs;
+    for (const Value input : value->inputs) {
+      if (!inputs.emplace_back(own(input))) pending.push_back(input);
+    }
+    if (pending.size() > waiting) continue;
+    source_ = value->source;
+    add(value->op, inputs);
+    pending.pop_back();
+  }
+  source_ = source;
+  return own(foreign);
+}
+
 std::vector<Value> in_order(Inputs outputs, Constants constants) {
   std::vector<Value> order;
   if (outputs.empty()) return order;

@@ -88,6 +88,9 @@ class Graph {
 
   // Gives the existing node if there is one just like it. Throws if the op does not take such inputs.
   Value add(Op op, Inputs inputs = {});
+  // Brings a value of another graph here, with all that it is made from.
+  Value adopt(Value foreign);
+
   size_t size() const { return size_; }
 
   // The Paddle op that new nodes are put down to.

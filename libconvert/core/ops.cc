@@ -94,6 +94,18 @@ TensorType Cast::type(Inputs inputs) const {
 }
 Factors Cast::factors(const Node& node, int64_t) const { return {{all_but(node.type.rank())}}; }
 
+TensorType Bitcast::type(Inputs inputs) const {
+  require(may_equal(inputs[0].count() * size_of(inputs[0].dtype()), element_count(shape) * size_of(to)),
+          "cannot read {} as {}", inputs[0].type(), TensorType{to, shape});
+  return {to, shape};
+}
+
+Factors Bitcast::factors(const Node& node, int64_t) const {
+  const Shape& from = node.inputs[0].shape();
+  const int64_t alike = std::ranges::mismatch(from, shape).in1 - from.begin();
+  return {{all_but(std::ssize(from), alike, std::ssize(from) - alike)}};
+}
+
 TensorType Reshape::type(Inputs inputs) const {
   require(may_equal(inputs[0].count(), element_count(shape)), "cannot reshape {} to {}", inputs[0].shape(), shape);
   return {inputs[0].dtype(), shape};
@@ -186,7 +198,7 @@ Factors Gather::factors(const Node& node, int64_t) const {
 }
 
 TensorType Scatter::type(Inputs inputs) const {
-  require_real(inputs[0].dtype());
+  if (combines) require_real(inputs[0].dtype());
   require_same_dtype(inputs[0], inputs[2]);
   Shape rows = inputs[0].shape();
   rows.at(0) = inputs[1].dims<1>()[0];
@@ -282,6 +294,23 @@ Factors Normalize::factors(const Node& node, int64_t) const {
   return {{all_but(node.type.rank(), node.type.rank() - 1, 1), {kNone}, {kNone}}};
 }
 
+TensorType Recurrent::type(Inputs inputs) const {
+  const auto [rows, width] = inputs[0].dims<2>();
+  const Dim hidden = inputs[1].dims<2>()[0];
+  const Cell cell = recurrence.cell;
+  for (const Value input : inputs.subspan(1, 3)) require_same_dtype(inputs[0], input);
+  require(may_equal(width, hidden * gate_count(cell)) && may_equal(width, inputs[1].dim(1)) &&
+              may_equal(inputs[2].shape(), {vector_count(cell), hidden}),
+          "the input {} and the weights {} do not fit a cell of the kind '{}'", inputs[0].shape(), inputs[1].shape(),
+          cell);
+  require(may_equal(inputs[3].shape(), {inputs[4].dim(0), hidden * state_count(cell)}),
+          "the first states {} do not fit {} sequences with a hidden size of {}", inputs[3].shape(), inputs[4].dim(0),
+          hidden);
+  return {float_type(inputs[0]).dtype, {rows, hidden * state_count(cell)}};
+}
+
+Factors Recurrent::factors(const Node&, int64_t) const { return {absl::InlinedVector<Ints, 3>(5, Ints(2, kNone))}; }
+
 TensorType Reshard::type(Inputs inputs) const { return inputs[0].type(); }
 Factors Reshard::factors(const Node& node, int64_t) const { return {{all_but(node.type.rank())}}; }
 
@@ -322,6 +351,7 @@ int64_t flops(const Node& node) {
   if (value.as<Matmul>() != nullptr) return 2 * results * value.input().dim(-1).value();
   if (value.as<Conv>() != nullptr)
     return 2 * results * element_count(std::span(value.input(1).shape()).subspan(1)).value();
+  if (value.as<Recurrent>() != nullptr) return 2 * (value.dim(0) * value.input(1).count()).value();
   if (value.as<Elementwise>() != nullptr) return results;
   if (const auto* resize = value.as<Resize>()) return resize->sampling >= Sampling::kLinear ? 6 * results : 0;
   if (value.as<Softmax>() != nullptr || value.as<Normalize>() != nullptr) return 5 * results;

@@ -9,6 +9,7 @@
 
 #include "kernels/common/elementwise.h"
 #include "kernels/common/image.h"
+#include "kernels/common/recurrence.h"
 #include "libconvert/base/placement.h"
 #include "libconvert/base/tensor.h"
 
@@ -69,6 +70,13 @@ struct Elementwise {
 struct Cast {
   DType to;
   PIROGUE_CORE_OP("cast", to);
+};
+
+// The same bytes, read as another type.
+struct Bitcast {
+  DType to;
+  Shape shape;
+  PIROGUE_CORE_OP("bitcast", to, shape);
 };
 
 struct Reshape {
@@ -186,6 +194,16 @@ struct Normalize {
   PIROGUE_CORE_OP("normalize", epsilon);
 };
 
+// Operands: x as [rows, gates * hidden], W as [hidden, gates * hidden], v as [vectors, hidden], the first states as
+// [sequences, states * hidden], and as int64 [sequences, 2] each sequence's first row and its number of steps. A step
+// moves on by `stride` rows. The result is the state after each row, and 0 for a row of no sequence.
+struct Recurrent {
+  Recurrence recurrence;
+  int64_t stride;
+  PIROGUE_CORE_OP("recurrent", recurrence.cell, recurrence.gate, recurrence.candidate, recurrence.output,
+                  recurrence.swaps_update, stride);
+};
+
 // The identity, with a placement that the user asked for.
 struct Reshard {
   Placement placement;
@@ -208,9 +226,9 @@ struct AllReduce {
 
 #undef PIROGUE_CORE_OP
 
-using Op = std::variant<Input, Parameter, Literal, Iota, Elementwise, Cast, Reshape, Transpose, Broadcast, Slice,
-                        Concat, Gather, Scatter, ArgSort, Reduce, ArgReduce, Scan, Matmul, Conv, Pool, Resize, Softmax,
-                        Normalize, Reshard, AllGather, AllReduce>;
+using Op = std::variant<Input, Parameter, Literal, Iota, Elementwise, Cast, Bitcast, Reshape, Transpose, Broadcast,
+                        Slice, Concat, Gather, Scatter, ArgSort, Reduce, ArgReduce, Scan, Matmul, Conv, Pool, Resize,
+                        Softmax, Normalize, Recurrent, Reshard, AllGather, AllReduce>;
 
 Ints inverse_order(const Ints& order);
 

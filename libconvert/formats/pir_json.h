@@ -16,8 +16,12 @@ int64_t read_pir_json(std::string_view text, ir::Program& program);
 // Version 1, which every 3.x release reads. All the ops must be known ones.
 std::string write_pir_json(const ir::Program& program);
 
+// By their numbers.
+inline constexpr std::array<std::string_view, 5> kJsonDialects{"builtin", "pd_op", "cf", "custom_op", "pd_dist"};
+
 // Keys of our own, which Paddle ignores.
 inline constexpr const char* kValueNameKey = "pirogue.name";
+inline constexpr const char* kLodLevelsKey = "pirogue.lod_levels";
 inline constexpr const char* kSemanticsKey = "pirogue.semantics";
 inline constexpr const char* kNewSemantics = "3.1";
 

@@ -19,8 +19,8 @@ const json::array_t& array_at(const json& node, const char* key) {
   return found == node.end() ? kAbsent : found->get_ref<const json::array_t&>();
 }
 
-std::optional<TensorType> read_tensor_type(const json& node) {
-  if (tag_of(node) != "0.t_dtensor") return std::nullopt;
+std::optional<TensorType> read_tensor_type(const json& node, std::string_view tag = "0.t_dtensor") {
+  if (tag_of(node) != tag) return std::nullopt;
   const json& parts = node.at("D");
   const DTypeCodes* codes = find_codes(&DTypeCodes::json, tag_of(parts.at(0)));
   if (codes == nullptr) return std::nullopt;
@@ -32,6 +32,8 @@ std::optional<TensorType> read_tensor_type(const json& node) {
 ir::Type read_type(const json& node) {
   if (tag_of(node) == "NULL") return {};
   if (std::optional<TensorType> tensor = read_tensor_type(node)) return ir::Type::of(std::move(*tensor));
+  if (std::optional<TensorType> entry = read_tensor_type(node, "1.t_dense_tensor_array"))
+    return {ir::Type::Kind::kArray, {std::move(*entry)}};
   if (tag_of(node) != "0.t_vec") return {ir::Type::Kind::kOther, {}};
   ir::Type list{ir::Type::Kind::kList, {}};
   for (const json& item : node.at("D")) {
@@ -70,11 +72,11 @@ ir::Attribute read_attribute(const json& node, int depth = 0) {
 }
 
 std::string full_name(const std::string& tag) {
-  constexpr std::array<std::string_view, 5> kDialects{"builtin", "pd_op", "cf", "custom_op", "pd_dist"};
   if (tag == "p") return std::string(ir::kParameterOp);
   const auto dialect = static_cast<size_t>(tag[0] - '0');
-  return tag.size() > 2 && tag[1] == '.' && dialect < kDialects.size() ? std::string(kDialects[dialect]) + tag.substr(1)
-                                                                       : tag;
+  return tag.size() > 2 && tag[1] == '.' && dialect < kJsonDialects.size()
+             ? std::string(kJsonDialects[dialect]) + tag.substr(1)
+             : tag;
 }
 
 class Reader {
@@ -86,6 +88,7 @@ class Reader {
     require(array_at(region, "blocks").size() <= 1, "a region has several blocks");
     for (const json& node : array_at(region, "blocks")) {
       const int64_t index = blocks_++;
+      const size_t outer_values = visible_.size();
       for (const json& argument : array_at(node, "args")) block.arguments.push_back(define(argument, "#"));
       for (const json& op_node : node.at("ops").get_ref<const json::array_t&>()) {
         ir::Op& op = *block.ops.emplace_back(std::make_unique<ir::Op>());
@@ -100,6 +103,7 @@ class Reader {
           throw Error("{}: it is malformed: {}", op.source, error.what());
         }
       }
+      for (; visible_.size() > outer_values; visible_.pop_back()) values_[visible_.back()] = nullptr;
     }
   }
 
@@ -108,7 +112,9 @@ class Reader {
     const auto id = node.at(id_key).get<int64_t>();
     ir::Value* value = program_.add_value(read_type(node.at("TT")), id);
     value->name = node.value(kValueNameKey, "");
+    value->type.lod_levels = node.value(kLodLevelsKey, 0);
     require(values_.emplace(id, value).second, "it defines %{} a second time", id);
+    visible_.push_back(id);
     return value;
   }
 
@@ -126,6 +132,7 @@ class Reader {
       const auto id = operand.at("%").get<int64_t>();
       const auto found = values_.find(id);
       require(id == 0 || found != values_.end(), "it reads %{}, which no earlier op defines", id);
+      require(id == 0 || found->second != nullptr, "it reads %{}, which belongs to another region", id);
       op.operands.push_back(id == 0 ? nullptr : found->second);
     }
     for (const json& attribute : array_at(node, "A")) {
@@ -137,7 +144,8 @@ class Reader {
   }
 
   ir::Program& program_;
-  std::unordered_map<int64_t, ir::Value*> values_;
+  std::unordered_map<int64_t, ir::Value*> values_;  // null once its region has ended
+  std::vector<int64_t> visible_;
   int64_t blocks_ = 0;
 };
 

@@ -37,6 +37,11 @@ std::string tensor_json(const TensorType& type) {
 
 std::string type_json(const ir::Type& type, bool optional) {
   if (type.kind == ir::Type::Kind::kList) return tagged("0.t_vec", array_json(type.tensors, tensor_json));
+  if (type.is_array()) {
+    const TensorType& entry = type.tensors[0];
+    return tagged("1.t_dense_tensor_array",
+                  fmt::format(R"([{{"#":"{}"}},{},"NCHW"])", codes_of(entry.dtype).json, sizes_json(entry.shape)));
+  }
   if (optional && type.kind == ir::Type::Kind::kNone) return R"({"#":"NULL"})";
   require(type.is_tensor(), "the type of its result cannot be worked out");
   return tensor_json(type.tensor());
@@ -64,6 +69,8 @@ std::string attribute_json(FieldType type, const ir::Attribute& value) {
     case FieldType::kI32s: return list_of(FieldType::kI32);
     case FieldType::kI64s: return list_of(FieldType::kI64);
     case FieldType::kF32s: return list_of(FieldType::kF32);
+    case FieldType::kStrs: return list_of(FieldType::kStr);
+    case FieldType::kF64s:
     case FieldType::kScalars: return list_of(FieldType::kF64);
     case FieldType::kInts: return tagged("1.a_intarray", fmt::format("[{}]", fmt::join(value.ints(), ",")));
     case FieldType::kF64:
@@ -78,10 +85,31 @@ std::string attribute_json(FieldType type, const ir::Attribute& value) {
   }
 }
 
+std::string op_tag(std::string_view name) {
+  const std::string_view dialect = name.substr(0, name.find('.'));
+  const auto* known = std::ranges::find(kJsonDialects, dialect);
+  if (known == kJsonDialects.end()) return std::string(name);
+  return fmt::format("{}{}", known - kJsonDialects.begin(), name.substr(dialect.size()));
+}
+
 class Writer {
  public:
   explicit Writer(const ir::Program& program) : ids_(program.value_count()) {}
 
+  std::string region_json(const ir::Block& block) {
+    const int64_t number = regions_++;
+    const std::string arguments = array_json(block.arguments, [&](const ir::Value* argument) {
+      return fmt::format(R"({{"#":{},"TT":{}}})", ids_[argument->index] = --last_argument_id_,
+                         type_json(argument->type, false));
+    });
+    const std::string ops = array_json(block.ops, [&](const auto& op) {
+      return '\n' + (op->regions.empty() ? within(name_of(op->source), [&] { return op_json(*op); }) : op_json(*op));
+    });
+    return fmt::format(R"({{"#":"region_{0}","blocks":[{{"#":"block_{0}","args":{1},"ops":{2}}}]}})", number, arguments,
+                       ops);
+  }
+
+ private:
   std::string op_json(const ir::Op& op) {
     if (op.name == ir::kParameterOp) {
       return fmt::format(R"({{"#":"p","A":[0,1,1,{}],"DA":[],"O":{},"OA":[{:d},0,1],"QA":[]}})",
@@ -99,11 +127,11 @@ class Writer {
       const bool optional = place < op.signature->results.size() && op.signature->results[place].optional;
       return result_json(result, op.name != ir::kInputOp, optional);
     });
-    return fmt::format(R"({{"#":"{}{}","A":{},"I":{},"O":{}}})", op.name.starts_with("builtin.") ? 0 : 1,
-                       op.name.substr(op.name.find('.')), attributes, operands, results);
+    const std::string regions = array_json(op.regions, [&](const ir::Block& block) { return region_json(block); });
+    return fmt::format(R"({{"#":"{}","A":{},"I":{},"O":{}{}}})", op_tag(op.name), attributes, operands, results,
+                       op.regions.empty() ? "" : R"(,"regions":)" + regions);
   }
 
- private:
   // Some attributes only repeat what the program says elsewhere.
   ir::Attribute attribute(const ir::Op& op, std::string_view name) {
     if (op.name == ir::kOutputOp && name == "col") return outputs_++;
@@ -117,29 +145,30 @@ class Writer {
   }
 
   std::string result_json(const ir::Value* result, bool with_name, bool optional = false) {
-    const std::string name =
+    std::string own_keys =
         with_name && !result->name.empty() ? fmt::format(R"(,"{}":{})", kValueNameKey, string_json(result->name)) : "";
+    if (!with_name && result->type.lod_levels > 0)
+      own_keys = fmt::format(R"(,"{}":{})", kLodLevelsKey, result->type.lod_levels);
     return fmt::format(R"({{"%":{},"TT":{}{}}})", ids_[result->index] = ++last_id_, type_json(result->type, optional),
-                       name);
+                       own_keys);
   }
 
   std::vector<int64_t> ids_;
   int64_t last_id_ = 0;
+  int64_t last_argument_id_ = 0;
+  int64_t regions_ = 0;
   int64_t outputs_ = 0;
 };
 
 }  // namespace
 
 std::string write_pir_json(const ir::Program& program) {
-  Writer writer(program);
-  const std::string ops = array_json(program.body.ops, [&](const auto& op) {
-    return '\n' + within(name_of(op->source), [&] { return writer.op_json(*op); });
-  });
   const bool is_new = program.semantics == ir::Semantics::kFrom31;
   return fmt::format(R"({{"base_code":{{"magic":"pir",{}"trainable":true,"version":1}},)"
-                     R"("program":{{"regions":[{{"#":"region_0","blocks":[{{"#":"block_0","args":[],"ops":{}}}]}}]}}}})"
+                     R"("program":{{"regions":[{}]}}}})"
                      "\n",
-                     is_new ? fmt::format(R"("{}":"{}",)", kSemanticsKey, kNewSemantics) : "", ops);
+                     is_new ? fmt::format(R"("{}":"{}",)", kSemanticsKey, kNewSemantics) : "",
+                     Writer(program).region_json(program.body));
 }
 
 }  // namespace pirogue

@@ -1,4 +1,4 @@
-// Choosing a program's outputs, and dropping what they do not need.
+// Choosing a program's outputs.
 #pragma once
 
 #include <span>
@@ -12,9 +12,6 @@ namespace pirogue::ir {
 Value* find_value(const Program& program, std::string_view name);
 
 void set_outputs(Program& program, std::span<const std::string> names);
-
-// Removes the ops that no output needs. Inputs and parameters stay.
-void remove_dead_ops(Program& program);
 
 // The inputs and parameters that some op reads, marked by Value::index.
 std::vector<bool> values_read(const Program& program);

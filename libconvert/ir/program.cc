@@ -12,6 +12,7 @@ std::string name_of(const Type& type) {
     case Type::Kind::kNone: return "none";
     case Type::Kind::kTensor: return name_of(type.tensors[0]);
     case Type::Kind::kList: return fmt::format("list<{}>", fmt::join(type.tensors, ", "));
+    case Type::Kind::kArray: return fmt::format("array<{}>", fmt::join(type.tensors, ", "));
     default: return "opaque";
   }
 }
@@ -58,6 +59,12 @@ Op& Program::append_input(const std::string& name, Type type) {
 Op& Program::append_output(const std::string& name, Value* value) {
   Op& op = append(body, kOutputOp, {value}, {{"name", name}});
   op.results[0]->type = value->type;
+  return op;
+}
+
+Op& Program::append_update(const std::string& parameter, Value* value) {
+  Op& op = append(body, kUpdateOp, {value}, {{"parameter_name", parameter}});
+  op.has_effects = true;
   return op;
 }
 

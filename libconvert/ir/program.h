@@ -16,14 +16,17 @@
 namespace pirogue::ir {
 
 struct Type {
-  enum class Kind : uint8_t { kNone, kTensor, kList, kOther };
+  enum class Kind : uint8_t { kNone, kTensor, kList, kArray, kOther };
 
   Kind kind = Kind::kNone;
-  std::vector<TensorType> tensors;  // one for a tensor
+  std::vector<TensorType> tensors;  // one for a tensor; for a tensor array, what its entries are declared as
+  int64_t lod_levels = 0;           // of sequence offsets, as declared; a feed may have others
 
   static Type of(TensorType tensor) { return {Kind::kTensor, {std::move(tensor)}}; }
   bool is_tensor() const { return kind == Kind::kTensor; }
+  bool is_array() const { return kind == Kind::kArray; }
   const TensorType& tensor() const;
+  bool operator==(const Type&) const = default;
 };
 
 std::string name_of(const Type& type);
@@ -78,6 +81,10 @@ struct Block {
 inline constexpr std::string_view kParameterOp = "builtin.parameter";
 inline constexpr std::string_view kInputOp = "pd_op.data";
 inline constexpr std::string_view kOutputOp = "pd_op.fetch";
+inline constexpr std::string_view kUpdateOp = "builtin.set_parameter";
+inline constexpr std::string_view kIfOp = "pd_op.if";
+inline constexpr std::string_view kWhileOp = "pd_op.while";
+inline constexpr std::string_view kYieldOp = "cf.yield";
 
 // Regions may be nested this deep.
 inline constexpr int kMostNesting = 200;
@@ -98,6 +105,7 @@ class Program {
   Op& append(Block& block, std::string_view name, std::vector<Value*> operands, Attributes attributes = {});
   Op& append_input(const std::string& name, Type type);
   Op& append_output(const std::string& name, Value* value);
+  Op& append_update(const std::string& parameter, Value* value);
 
   // The body's ops of that name, in order.
   std::vector<Op*> ops_named(std::string_view name) const;
@@ -109,5 +117,8 @@ class Program {
 
 // Visits each op before those in its regions.
 void walk(const Block& block, absl::FunctionRef<void(Op&)> visit);
+
+// What a region of an `if` or `while` gives back. That of a `while` starts with the next condition.
+inline std::vector<Value*>& yielded(const Block& region) { return region.ops.back()->operands; }
 
 }  // namespace pirogue::ir

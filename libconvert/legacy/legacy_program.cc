@@ -6,7 +6,7 @@
 namespace pirogue::legacy {
 namespace {
 
-enum VariableKind { kDense = 7, kFeed = 9, kFetch = 10, kReader = 15, kRaw = 17 };
+enum VariableKind { kDense = 7, kFeed = 9, kFetch = 10, kArray = 13, kReader = 15, kRaw = 17 };
 
 enum AttributeKind {
   kI32,
@@ -34,9 +34,12 @@ Variable read_variable(const proto::Variable& variable) {
   Variable result{variable.name(),
                   {ir::Type::Kind::kOther, {}},
                   variable.persistable() && kind != kFeed && kind != kFetch && kind != kReader && kind != kRaw};
-  const proto::TensorDesc& desc = variable.type().dense().tensor();
-  if (const DTypeCodes* codes = find_codes(&DTypeCodes::legacy, desc.dtype()); kind == kDense && codes != nullptr) {
-    result.type = ir::Type::of({codes->dtype, {}});
+  const proto::Variable::Dense& dense = kind == kArray ? variable.type().array() : variable.type().dense();
+  const proto::TensorDesc& desc = dense.tensor();
+  const DTypeCodes* codes = find_codes(&DTypeCodes::legacy, desc.dtype());
+  if ((kind == kDense || kind == kArray) && codes != nullptr) {
+    result.type = {
+        kind == kArray ? ir::Type::Kind::kArray : ir::Type::Kind::kTensor, {{codes->dtype, {}}}, dense.lod_level()};
     for (const int64_t size : desc.dims()) result.type.tensors[0].shape.push_back(Dim::from_file(size));
   }
   return result;

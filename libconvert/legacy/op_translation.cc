@@ -30,6 +30,14 @@ ir::Value*& OpTranslation::input(std::string_view slot) { return first_in(inputs
 ir::Value*& OpTranslation::output(std::string_view slot) { return first_in(outputs_, slot); }
 void OpTranslation::drop_output(std::string_view slot) { erase_named(outputs_, slot); }
 
+void OpTranslation::set_output(const std::string& slot, std::vector<ir::Value*> values) {
+  drop_output(slot);
+  if (!has_output(slot)) return;
+  const size_t named = find_named(op_.outputs, slot)->size();
+  require(named == values.size(), "the slot {} names {} variables in place of {}", slot, named, values.size());
+  outputs_.emplace_back(slot, std::move(values));
+}
+
 void OpTranslation::set_input(const std::string& slot, std::vector<ir::Value*> values) {
   erase_named(inputs_, slot);
   inputs_.emplace_back(slot, std::move(values));
@@ -69,10 +77,15 @@ ir::Op& OpTranslation::append(std::string_view name, std::vector<ir::Value*> ope
   return op;
 }
 
-ir::Value* OpTranslation::emit(std::string_view name, std::vector<ir::Value*> operands, ir::Attributes attributes) {
+std::vector<ir::Value*> OpTranslation::emit_all(std::string_view name, std::vector<ir::Value*> operands,
+                                                ir::Attributes attributes) {
   ir::Op& op = append(name, std::move(operands), std::move(attributes));
   context_.inference.infer(op);
-  return op.results[0];
+  return op.results;
+}
+
+ir::Value* OpTranslation::emit(std::string_view name, std::vector<ir::Value*> operands, ir::Attributes attributes) {
+  return emit_all(name, std::move(operands), std::move(attributes)).at(0);
 }
 
 ir::Value* OpTranslation::ints(const Ints& values) { return emit("full_int_array", {}, {{"value", values}}); }
@@ -136,8 +149,9 @@ void OpTranslation::by_table(std::string_view row) {
     declared.kind = signature.results[i].is_list ? ir::Type::Kind::kList : ir::Type::Kind::kTensor;
     for (const std::string& name : *variables(i)) {
       const ir::Type type = context_.declared_type(name);
-      if (!type.is_tensor()) throw Unsupported("'{}' is not a dense tensor, which is not supported", name);
-      declared.tensors.push_back(type.tensor());
+      if (type.tensors.empty()) throw Unsupported("'{}' is not a dense tensor, which is not supported", name);
+      if (type.is_array()) declared.kind = type.kind;
+      declared.tensors.push_back(type.tensors[0]);
     }
   }
   context_.inference.infer(op);

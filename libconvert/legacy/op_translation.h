@@ -31,6 +31,8 @@ class OpTranslation {
   const std::string& type() const { return op_.source.type; }
 
   bool has_input(std::string_view slot) const { return find_named(inputs_, slot) != nullptr; }
+  // Whether the op names a variable for that slot.
+  bool has_output(std::string_view slot) const { return find_named(op_.outputs, slot) != nullptr; }
   // The slot's first value, which may be replaced.
   ir::Value*& input(std::string_view slot);
   void set_input(const std::string& slot, std::vector<ir::Value*> values);
@@ -43,6 +45,9 @@ class OpTranslation {
 
   // Appends a PIR op, and gives its first result.
   ir::Value* emit(std::string_view name, std::vector<ir::Value*> operands, ir::Attributes attributes = {});
+  // The same, giving all its results.
+  std::vector<ir::Value*> emit_all(std::string_view name, std::vector<ir::Value*> operands,
+                                   ir::Attributes attributes = {});
   // Constants, as PIR passes them to operands that are mutable attributes.
   ir::Value* ints(const Ints& values);
   ir::Value* number(const ir::Attribute& value);
@@ -52,6 +57,8 @@ class OpTranslation {
 
   // What by_table() made for a slot, which may be replaced.
   ir::Value*& output(std::string_view slot);
+  // Does nothing if the op names no variable for the slot.
+  void set_output(const std::string& slot, std::vector<ir::Value*> values);
   void drop_output(std::string_view slot);
   const ValueSlots& outputs() const { return outputs_; }
   ir::Type declared_output(std::string_view slot) const;

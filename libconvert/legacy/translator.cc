@@ -1,53 +1,57 @@
 #include "libconvert/legacy/translator.h"
 
-#include <map>
-#include <unordered_map>
-
 #include "libconvert/legacy/irregular/registry.h"
+#include "libconvert/legacy/variables.h"
+#include "libconvert/schema/op_table.h"
 
 namespace pirogue::legacy {
 namespace {
 
+// The ops through which data comes in or goes out. A reader's outputs are fed like any other input.
+bool is_edge(const Op& op) {
+  const std::string& type = op.source.type;
+  return type == "feed" || type == "fetch" || type == "fetch_v2" || type == "read" ||
+         (type.starts_with("create_") && type.ends_with("_reader"));
+}
+
+const std::vector<std::string>& slot_of(const Slots& slots, std::string_view slot) {
+  const std::vector<std::string>* names = find_named(slots, slot);
+  require(names != nullptr, "the slot {} is empty", slot);
+  return *names;
+}
+
 class Translator {
  public:
   Translator(Program& source, ir::Program& target)
-      : source_(source), target_(target), inference_(target), entered_(source.blocks.size()) {}
+      : source_(source),
+        target_(target),
+        inference_(target),
+        variables_(source, target, inference_),
+        entered_(source.blocks.size()) {}
 
   void translate() {
-    std::map<std::string_view, const Variable*> parameters;
-    for (const Block& block : source_.blocks) {
-      for (const Variable& variable : block.variables) {
-        variables_.emplace(variable.name, &variable);
-        if (variable.is_parameter) parameters.emplace(variable.name, &variable);
-      }
-    }
-    for (const auto& [name, variable] : parameters) {
-      ir::Op& op = target_.append(target_.body, ir::kParameterOp, {}, {{"parameter_name", variable->name}});
-      op.results[0]->type = variable->type;
-      define(variable->name, op);
-    }
-    for (const std::string& name : by_column("feed", &Op::outputs)) read(name);
-    translate_block(0, target_.body, 0);
-    for (const std::string& name : by_column("fetch", &Op::inputs))
-      inference_.infer(target_.append_output(name, read(name)));
+    ir::Block& body = target_.body;
+    for (const std::string& name : by_column({"feed", "read"}, &Op::outputs)) variables_.read(name, body);
+    lists_inputs_ = !target_.ops_named(ir::kInputOp).empty();
+    translate_block(0, body, 0);
+    variables_.append_updates();
+    for (const std::string& name : by_column({"fetch", "fetch_v2"}, &Op::inputs))
+      inference_.infer(target_.append_output(name, variables_.read(name, body)));
     // Inputs that were met on the way go first too.
-    std::stable_partition(target_.body.ops.begin(), target_.body.ops.end(),
+    std::stable_partition(body.ops.begin(), body.ops.end(),
                           [](const auto& op) { return op->name == ir::kParameterOp || op->name == ir::kInputOp; });
   }
 
  private:
-  static bool is_edge(const Op& op, std::string_view kind) {
-    return op.source.type == kind || (kind == "fetch" && op.source.type == "fetch_v2");
-  }
-
   // The variables that are fed, or fetched.
-  std::vector<std::string> by_column(std::string_view kind, Slots Op::*slots) const {
+  std::vector<std::string> by_column(std::array<std::string_view, 2> types, Slots Op::*slots) const {
     std::multimap<int64_t, std::string> columns;
     for (const Op& op : source_.blocks[0].ops) {
-      if (!is_edge(op, kind)) continue;
+      if (std::ranges::count(types, op.source.type) == 0) continue;
       require(!(op.*slots).empty(), "{}: it names no variable", op.source);
       const ir::Attribute* column = find_named(op.attributes, "col");
-      columns.emplace(column != nullptr ? column->integer() : 0, (op.*slots)[0].second[0]);
+      for (const std::string& name : (op.*slots)[0].second)
+        columns.emplace(column != nullptr ? column->integer() : 0, name);
     }
     std::vector<std::string> names;
     for (const auto& [column, name] : columns) {
@@ -56,83 +60,114 @@ class Translator {
     return names;
   }
 
-  ir::Type declared_type(const std::string& name) const {
-    const auto found = variables_.find(name);
-    return found != variables_.end() ? found->second->type : ir::Type{ir::Type::Kind::kOther, {}};
-  }
-
-  void define(const std::string& name, ir::Op& op) {
-    if (!op.results[0]->type.is_tensor())
-      op.problem = {fmt::format("'{}' is not a dense tensor, which is not supported", name)};
-    op.results[0]->name = name;
-    inference_.infer(op);
-    current_[name] = op.results[0];
-  }
-
-  // A variable that is read before any write is an input.
-  ir::Value* read(const std::string& name) {
-    if (!current_.contains(name)) define(name, target_.append_input(name, declared_type(name)));
-    return current_[name];
-  }
-
-  void bind(const std::string& name, ir::Value* value) {
-    value->name = name;
-    current_[name] = value;
-  }
-
-  void write(const std::string& name, ir::Value* value, ir::Op& writer) {
-    if (const auto found = variables_.find(name); found != variables_.end() && found->second->is_parameter) {
-      writer.has_effects = true;
-      if (!writer.problem) writer.problem = {fmt::format("updating the parameter '{}' is not supported", name)};
-    }
-    bind(name, value);
-  }
-
-  // A quantisation scale is saved with the weights, but is no state in inference: an op either works it out afresh, or
-  // leaves it alone and gives an empty one.
-  void write_scale(const std::string& name, ir::Value* value) {
-    if (element_count(value->type.tensor().shape) != 0 || !current_.contains(name)) bind(name, value);
-  }
-
   void translate_block(int64_t index, ir::Block& block, int depth) {
     require(index >= 0 && index < std::ssize(source_.blocks), "there is no block {}", index);
     require(depth < ir::kMostNesting, "blocks are nested more than {} deep", ir::kMostNesting);
     if (entered_[index]) return;
     entered_[index] = true;
     for (Op& op : source_.blocks[index].ops) {
-      if (is_edge(op, "feed") || is_edge(op, "fetch")) continue;
-      if (find_legacy_signature(op.source.type) == nullptr) {
-        keep_opaque(op, block, {}, depth);
-        continue;
-      }
+      if (is_edge(op)) continue;
+      const Signature* row = find_legacy_signature(op.source.type);
       try {
-        translate_op(op, block);
+        if (row == nullptr) {
+          keep_opaque(op, block, {}, depth);
+        } else if (row->name == ir::kIfOp || row->name == ir::kWhileOp) {
+          translate_region_op(op, row->name, block, depth);
+        } else if (op.source.type == "select_input") {
+          translate_select(op, block);
+        } else {
+          translate_op(op, block);
+        }
       } catch (const Error& error) {
+        if (row == nullptr) throw;
         keep_opaque(op, block, {error.what()}, depth);
       }
     }
   }
 
+  std::vector<ir::Value*> read_all(const std::vector<std::string>& names, ir::Block& block) {
+    std::vector<ir::Value*> values;
+    for (const std::string& name : names) values.push_back(variables_.read(name, block));
+    return values;
+  }
+
   void translate_op(Op& op, ir::Block& block) {
+    if (op.source.type == "assign" && slot_of(op.inputs, "X") == slot_of(op.outputs, "Out")) return;
     ValueSlots inputs;
-    for (const auto& [slot, names] : op.inputs) {
-      std::vector<ir::Value*>& values = inputs.emplace_back(slot, names.size()).second;
-      std::ranges::transform(names, values.begin(), [&](const std::string& name) { return read(name); });
-    }
-    const auto declared = [this](const std::string& name) { return declared_type(name); };
+    for (const auto& [slot, names] : op.inputs) inputs.emplace_back(slot, read_all(names, block));
+    if (op.source.type == "write_to_array") inputs.emplace_back("Array", read_all(slot_of(op.outputs, "Out"), block));
+    const auto declared = [this](const std::string& name) { return variables_.declared_type(name); };
     const OpTranslation::Context context{target_, block, inference_, declared};
     OpTranslation translation(context, op, std::move(inputs));
     translate_listed_op(translation, source_.version);
     for (const auto& [slot, values] : translation.outputs()) {
-      const std::vector<std::string>& names = *find_named(op.outputs, slot);
+      const std::vector<std::string>& names = slot_of(op.outputs, slot);
       for (size_t i = 0; i < values.size(); ++i) {
-        if (slot == "OutScale") {
-          write_scale(names[i], values[i]);
-        } else {
-          write(names[i], values[i], *block.ops.back());
+        // A quantisation scale is saved with the weights, but is no state in inference: an op either works it out
+        // afresh, or leaves it alone and gives an empty one.
+        if (slot != "OutScale") {
+          variables_.write(names[i], values[i]);
+        } else if (element_count(values[i]->type.tensor().shape) != 0 || variables_.find(names[i]) == nullptr) {
+          variables_.bind(names[i], values[i]);
         }
       }
     }
+  }
+
+  void translate_select(const Op& op, ir::Block& block) {
+    std::vector<ir::Value*> operands = read_all(slot_of(op.inputs, "X"), block);
+    operands.insert(operands.begin(), variables_.read(slot_of(op.inputs, "Mask")[0], block));
+    const std::string& name = slot_of(op.outputs, "Out")[0];
+    ir::Op& select = target_.append(block, "select_input", std::move(operands));
+    select.source = op.source;
+    select.results[0]->type = variables_.declared_type(name);
+    inference_.infer(select);
+    variables_.write(name, select.results[0]);
+  }
+
+  // Each outer variable that the block writes becomes a result; in a loop, an argument too.
+  void translate_region_op(const Op& op, std::string_view kind, ir::Block& block, int depth) {
+    const bool is_loop = kind == ir::kWhileOp;
+    const ir::Attribute* is_scalar = find_named(op.attributes, "is_scalar_condition");
+    if (!is_loop && (is_scalar == nullptr || !is_scalar->flag()))
+      throw Unsupported("a condition on whether its inputs are empty is not supported");
+    require(op.blocks.size() == 1, "it names {} blocks in place of 1", op.blocks.size());
+    const Variables::Names outer = variables_.written_through(op);
+    require(!entered_[op.blocks[0]], "its block {} belongs to another op", op.blocks[0]);
+    const std::string& condition = slot_of(op.inputs, is_loop ? "Condition" : "Cond")[0];
+
+    std::vector<ir::Value*> operands{variables_.read(condition, block)};
+    std::vector<std::pair<std::string, ir::Value*>> before;
+    ir::Block region;
+    for (const std::string& name : is_loop ? outer : Variables::Names()) {
+      const bool is_read = !lists_inputs_ && variables_.reads_first(op.blocks[0], name);
+      const ir::Type declared = variables_.declared_type(name);
+      operands.push_back(is_read ? variables_.read(name, block) : variables_.pass(name, declared, block));
+      inference_.admit(*region.arguments.emplace_back(target_.add_value(declared)), *operands.back());
+      variables_.bind(name, region.arguments.back());
+    }
+    for (const std::string& name : variables_.written_in(op.blocks[0]))
+      before.emplace_back(name, variables_.find(name));
+    translate_block(op.blocks[0], region, depth + 1);
+
+    std::vector<ir::Value*> last;
+    if (is_loop) last.push_back(variables_.read(condition, region));
+    for (const std::string& name : outer) last.push_back(variables_.pass(name, variables_.declared_type(name), region));
+    target_.append(region, ir::kYieldOp, last).source = op.source;
+    for (const auto& [name, value] : before) variables_.bind(name, value);
+
+    ir::Op& made = target_.append(block, kind, std::move(operands));
+    made.source = op.source;
+    made.regions.push_back(std::move(region));
+    if (!is_loop) {
+      ir::Block& otherwise = made.regions.emplace_back();
+      std::vector<ir::Value*> kept;
+      for (const std::string& name : outer) kept.push_back(variables_.pass(name, last[kept.size()]->type, otherwise));
+      target_.append(otherwise, ir::kYieldOp, kept).source = op.source;
+    }
+    for (const std::string& name : outer)
+      variables_.bind(name, made.results.emplace_back(target_.add_value(variables_.declared_type(name))));
+    inference_.infer(made);
   }
 
   void keep_opaque(const Op& op, ir::Block& block, ir::Problem problem, int depth) {
@@ -143,13 +178,14 @@ class Translator {
                                                 .has_effects = op.outputs.empty() || !op.blocks.empty()});
     for (const auto& [slot, names] : op.inputs) {
       for (const std::string& name : names) {
-        if (current_.contains(name) || declared_type(name).is_tensor()) kept->operands.push_back(read(name));
+        if (variables_.find(name) != nullptr || variables_.declared_type(name).is_tensor())
+          kept->operands.push_back(variables_.read(name, block));
       }
     }
     for (const int64_t inner : op.blocks) translate_block(inner, kept->regions.emplace_back(), depth + 1);
     for (const auto& [slot, names] : op.outputs) {
       for (const std::string& name : names)
-        write(name, kept->results.emplace_back(target_.add_value(declared_type(name))), *kept);
+        variables_.write(name, kept->results.emplace_back(target_.add_value(variables_.declared_type(name))));
     }
     inference_.infer(*block.ops.emplace_back(std::move(kept)));
   }
@@ -157,9 +193,9 @@ class Translator {
   Program& source_;
   ir::Program& target_;
   TypeInference inference_;
+  Variables variables_;
   std::vector<bool> entered_;  // by block
-  std::unordered_map<std::string_view, const Variable*> variables_;
-  std::unordered_map<std::string, ir::Value*> current_;  // each variable's latest value
+  bool lists_inputs_ = false;
 };
 
 }  // namespace

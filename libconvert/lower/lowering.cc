@@ -1,57 +1,43 @@
 #include "libconvert/lower/lowering.h"
 
 #include "libconvert/ops/registry.h"
+#include "libconvert/schema/op_table.h"
 
 namespace pirogue::core {
+namespace {
 
-Item& Lowering::operator[](const ir::Value& value) {
-  if (items_.size() < program_.value_count()) items_.resize(program_.value_count());
-  return items_[value.index];
+void share_offsets(std::span<const Item* const> operands, Item& result) {
+  for (const Item* operand : operands) {
+    if (operand->lods.empty() || operand->lods[0].empty() || operand->values[0].rank() == 0) continue;
+    for (const Value value : result.values) {
+      const bool has_its_rows = value.rank() > 0 && value.dim(0) == operand->values[0].dim(0);
+      result.lods.push_back(has_its_rows ? operand->lods[0] : Lod());
+    }
+    return;
+  }
 }
 
-void Lowering::lower(const ir::Op& op) {
+}  // namespace
+
+Results lower(const ir::Op& op, absl::FunctionRef<const Item&(const ir::Value&)> item_of, Graph& graph,
+              ir::Semantics semantics, Evaluator* evaluator) {
   const Signature& signature = *op.signature;
   const bool takes_any_number = op.name == "builtin.combine";
   require(takes_any_number || op.operands.size() == signature.operands.size(), "it has {} operands in place of {}",
           op.operands.size(), signature.operands.size());
   static const Item kAbsent;
   absl::InlinedVector<const Item*, 6> operands;
-  for (const ir::Value* operand : op.operands) operands.push_back(operand != nullptr ? &(*this)[*operand] : &kAbsent);
+  for (const ir::Value* operand : op.operands) operands.push_back(operand != nullptr ? &item_of(*operand) : &kAbsent);
 
-  graph_.set_source(&op);
-  const Call call(op, operands, graph_, program_.semantics, evaluator_);
+  graph.set_source(&op);
+  const Call call(op, operands, graph, semantics, evaluator);
   Results results =
       std::visit([&](auto lower_op) { return Results{lower_op(call)}; }, find_composite(signature)->lower);
   require(op.results.size() == results.size(), "it has {} results in place of {}", op.results.size(), results.size());
-  for (size_t i = 0; i < results.size(); ++i) (*this)[*op.results[i]] = std::move(results[i]);
-}
-
-Values lower(const ir::Program& program, Graph& graph, const InputTypes& inputs, const Pins& pins,
-             Evaluator evaluator) {
-  Lowering lowering(program, graph, std::move(evaluator));
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    lowering[*inputs[i].first] = graph.add(Input{static_cast<int64_t>(i), inputs[i].second});
+  for (Item& result : results) {
+    if (result.lods.empty() && !signature.name.starts_with("pd_op.shape")) share_offsets(operands, result);
   }
-  Values outputs;
-  for (const auto& op : program.body.ops) {
-    try {
-      graph.set_source(op.get());
-      if (op->name != ir::kInputOp) lowering.lower(*op);
-      for (const ir::Value* result : op->results) {
-        const auto pin = pins.find(result);
-        if (pin == pins.end()) continue;
-        for (Value& value : lowering[*result].values) {
-          value =
-              make(Reshard{pin->second ? Placement{checked_axis(*pin->second, value.rank())} : Placement{}}, {value});
-        }
-      }
-      if (op->name == ir::kOutputOp) outputs.push_back(lowering[*op->results[0]].values[0]);
-    } catch (Error& error) {
-      error.locate(name_of(op->source));
-      throw;
-    }
-  }
-  return outputs;
+  return results;
 }
 
 }  // namespace pirogue::core

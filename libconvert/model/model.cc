@@ -5,6 +5,7 @@
 #include "libconvert/formats/pir_json.h"
 #include "libconvert/ir/cut.h"
 #include "libconvert/ir/normalize.h"
+#include "libconvert/ir/prune.h"
 #include "libconvert/legacy/translator.h"
 #include "libconvert/lower/type_inference.h"
 #include "libconvert/model/model_files.h"
@@ -75,7 +76,8 @@ ir::Value& find_input(const ir::Program& program, std::string_view name) {
 }
 
 std::vector<std::filesystem::path> Model::files() const {
-  std::vector<std::filesystem::path> paths{path};
+  std::vector<std::filesystem::path> paths = other_files;
+  paths.push_back(path);
   for (const auto& weights_file : {weights_path, find_weights(path, stored_parameters)}) {
     if (!weights_file) continue;
     if (!std::filesystem::is_directory(*weights_file)) {
@@ -100,6 +102,7 @@ Model load_model(const ModelRequest& request) {
     if (!stays_whole) ir::remove_dead_ops(program);
   });
 
+  if (request.skip_weights) return model;
   model.weights_path = !request.params.empty() ? request.params : find_weights(model.path, model.stored_parameters);
   if (model.weights_path) model.weights = read_weights(*model.weights_path, model.stored_parameters);
   for (const auto& [name, shape] : request.shapes) fix_shape(find_input(program, name), shape);

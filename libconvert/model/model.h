@@ -16,6 +16,7 @@ struct ModelRequest {
   std::vector<std::string> fetch;
   std::vector<std::pair<std::string, Shape>> shapes;  // of inputs
   bool keep_unneeded_ops = false;                     // unless `fetch` cuts the program
+  bool skip_weights = false;
 };
 
 enum class Format : uint8_t { kLegacy, kJson };
@@ -31,6 +32,7 @@ struct Model {
   ParameterTypes stored_parameters;  // what its weights file must hold
   std::optional<std::filesystem::path> weights_path;
   Weights weights;
+  std::vector<std::filesystem::path> other_files;  // such as its startup program
 
   // The files that it was read from, or that belong to it.
   std::vector<std::filesystem::path> files() const;

@@ -4,24 +4,27 @@ namespace pirogue::core {
 namespace {
 
 Results combine(const Call& op) {
-  Values values;
+  Item list;
+  list.is_list = true;
   for (const Item* operand : op.operands()) {
     require(!operand->is_list && !operand->values.empty(), "only tensors can be combined into a list");
-    values.push_back(operand->values[0]);
+    list.values.push_back(operand->values[0]);
+    list.lods.push_back(operand->lod());
   }
-  return {Item::list(values)};
+  return {list};
 }
 
-Value list_entry(const Call& op) {
+Results list_entry(const Call& op) {
   const Values values = op.list("x");
   const int64_t index = op.integer("index");
   require(index >= 0 && index < std::ssize(values), "a list of {} has no entry {}", values.size(), index);
-  return values[index];
+  return {Item(values[index], op.lod("x", index))};
 }
 
 Results list_entries(const Call& op) {
-  const Values values = op.list("x");
-  return {values.begin(), values.end()};
+  Results results;
+  for (const Value value : op.list("x")) results.push_back(Item(value, op.lod("x", results.size())));
+  return results;
 }
 
 Value parameter(const Call& op) {
@@ -34,7 +37,6 @@ constexpr Composite kOps[] = {
     {"builtin.split", list_entries},
     {"builtin.parameter", parameter},
     {"data", [](const Call& op) { return unknown(op.graph(), op.op().results.at(0)->type.tensor()); }},
-    {"fetch", [](const Call& op) { return op.input("x"); }},
 };
 
 }  // namespace

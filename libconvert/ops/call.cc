@@ -1,6 +1,39 @@
 #include "libconvert/ops/call.h"
 
+#include "libconvert/ops/registry.h"
+
 namespace pirogue::core {
+
+namespace {
+
+Shape elements_of(const Tensor& tensor) {
+  Shape elements;
+  for (const int64_t element : tensor.elements<int64_t>()) elements.push_back(std::max(element, -INT64_MAX));
+  return elements;
+}
+
+// Follows the ops that shape arithmetic is made of, so that what is known of a shape survives beside what is not.
+Shape known_elements(Value value) {
+  if (const auto* op = value.as<Literal>()) return elements_of(op->value);
+  const int64_t count = value.count().value();
+  const bool is_index = size_of(value.dtype()) >= 4 && is_integer(value.dtype());
+  if (value.as<Reshape>() != nullptr || (value.as<Cast>() != nullptr && is_index)) return known_elements(value.input());
+  Shape elements;
+  if (const auto* op = value.as<Concat>(); op != nullptr && op->axis == 0) {
+    for (const Value part : value->inputs) std::ranges::copy(known_elements(part), std::back_inserter(elements));
+  } else if (const auto* cut = value.as<Slice>();
+             cut != nullptr && value.rank() == 1 && may_reach(64, value.input().count())) {
+    const Shape whole = known_elements(value.input());
+    for (int64_t i = 0; i < count; ++i) elements.push_back(whole[cut->starts[0] + i * cut->steps[0]]);
+  } else if (value.as<Broadcast>() != nullptr && value.input().count() == 1) {
+    elements.assign(count, known_elements(value.input())[0]);
+  } else {
+    elements.resize(count);
+  }
+  return elements;
+}
+
+}  // namespace
 
 const Item* Call::operand(std::string_view name) const {
   const std::vector<Field>& fields = op_.signature->operands;
@@ -32,41 +65,60 @@ Value Call::scalar(std::string_view name, DType dtype) const {
   return cast(reshape(value, {}), dtype);
 }
 
-Tensor Call::evaluate(Value value) const {
-  if (const auto* op = value.as<Literal>()) return op->value;
-  if (!evaluator_) throw NotYetKnown();
-  return evaluator_(value);
+Lod Call::lod(std::string_view name, size_t entry) const { return operand(name)->lod(entry); }
+
+Value Call::offsets(std::string_view name, size_t entry) const {
+  const Lod levels = lod(name, entry);
+  if (!levels.empty()) return levels.back();
+  if (!is_running()) return unknown(graph_, {DType::kInt64, {Dim()}});
+  throw Error("the operand '{}' has no sequence offsets", name).with_hint("feed those of an input x as x.lod0");
 }
 
-// Follows the ops that shape arithmetic is made of, so that what is known of a shape survives beside what is not.
-Shape Call::known_elements(Value value) const {
-  const int64_t count = value.count().value();
+Tensor Call::evaluate(Value value) const {
+  if (const auto* op = value.as<Literal>()) return op->value;
+  if (!is_running()) throw NotYetKnown();
+  return evaluator_->contents(value);
+}
+
+Shape Call::sizes_in(Value value) const {
   constexpr int64_t kMostElements = 1 << 20;
-  require(count <= kMostElements, "{} is too large to be a list of sizes or axes", value.type());
-  const bool is_index = size_of(value.dtype()) >= 4 && is_integer(value.dtype());
-  if (value.as<Reshape>() != nullptr || (value.as<Cast>() != nullptr && is_index)) return known_elements(value.input());
-  Shape elements;
-  if (const auto* op = value.as<Concat>(); op != nullptr && op->axis == 0) {
-    for (const Value part : value->inputs) std::ranges::copy(known_elements(part), std::back_inserter(elements));
-  } else if (const auto* cut = value.as<Slice>();
-             cut != nullptr && value.rank() == 1 && may_reach(64, value.input().count())) {
-    const Shape whole = known_elements(value.input());
-    for (int64_t i = 0; i < count; ++i) elements.push_back(whole[cut->starts[0] + i * cut->steps[0]]);
-  } else if (value.as<Broadcast>() != nullptr && value.input().count() == 1) {
-    elements.assign(count, known_elements(value.input())[0]);
-  } else if (value.as<Literal>() != nullptr || evaluator_) {
-    for (const int64_t element : evaluate(value).elements<int64_t>()) elements.push_back(std::max(element, -INT64_MAX));
-  } else {
-    elements.resize(count);
+  require(value.count().value() <= kMostElements, "{} is too large to be a list of sizes or axes", value.type());
+  if (!is_running()) return known_elements(value);
+  if (Shape elements = value->is_constant ? known_elements(value) : Shape(1); is_known(elements)) return elements;
+  return elements_of(evaluate(value));
+}
+
+Values Call::on_host(const Values& inputs, const std::vector<TensorType>& types, HostKernel kernel) const {
+  Values results;
+  if (!is_running()) {
+    for (const TensorType& type : types) results.push_back(unknown(graph_, type));
+    return results;
   }
-  return elements;
+  results = evaluator_->on_host(inputs, std::move(kernel));
+  const auto fits = [](Value result, const TensorType& type) {
+    return result.dtype() == type.dtype && may_equal(result.shape(), type.shape);
+  };
+  if (!std::ranges::equal(results, types, fits))
+    throw std::logic_error(fmt::format("{} did not give the types {}", op_.name, types));
+  return results;
+}
+
+Value Call::random_key() const {
+  if (!find_composite(*op_.signature)->is_random) throw std::logic_error(op_.name + " is not listed as random");
+  return is_running() ? evaluator_->random_key() : unknown(graph_, {DType::kInt64, {}});
 }
 
 Shape Call::dims(std::string_view name) const {
   const Item* item = operand(name);
   if (item == nullptr) return shape_of(attribute(name, &ir::Attribute::ints));
+  Values parts = item->values;
+  // One question stops the program once.
+  if (parts.size() > 1 && !std::ranges::all_of(parts, [](Value part) { return part->is_constant; })) {
+    for (Value& part : parts) part = cast(reshape(part, {part.count()}), DType::kInt64);
+    parts = {concat(parts, 0)};
+  }
   Shape dims;
-  for (const Value value : item->values) std::ranges::copy(known_elements(value), std::back_inserter(dims));
+  for (const Value part : parts) std::ranges::copy(sizes_in(part), std::back_inserter(dims));
   return dims;
 }
 

@@ -14,35 +14,13 @@ struct Composite {
 
   std::string_view name;  // of a row of schemas/ops/
   std::variant<Single, Several> lower;
+  bool is_random = false;  // it may ask for a random key, so it is never moved out of a loop
 };
 
+// Each file of composites gives its family through a function, which registry.cc lists.
 using Family = std::span<const Composite>;
 
-Family activation_ops();
-Family arithmetic_ops();
-Family box_ops();
-Family builtin_ops();
-Family convolution_ops();
-Family creation_ops();
-Family cutting_ops();
-Family diagonal_ops();
-Family einsum_ops();
-Family elementary_ops();
-Family indexing_ops();
-Family loss_ops();
-Family normalization_ops();
-Family pooling_ops();
-Family product_ops();
-Family quantization_ops();
-Family reduction_ops();
-Family region_ops();
-Family resizing_ops();
-Family sampling_ops();
-Family scattering_ops();
-Family sorting_ops();
-Family view_ops();
-
-// Null for a row that has no composite.
+// Null for the ops that steer a program, which the interpreter runs itself.
 const Composite* find_composite(const Signature& signature);
 
 // An op that is one elementwise function of `x`.

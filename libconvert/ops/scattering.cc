@@ -11,9 +11,8 @@ Value put(Value x, const Places& places, Value updates, std::optional<Reduction>
   taken.insert(taken.end(), table.shape().begin() + 1, table.shape().end());
   while (updates.rank() > std::ssize(taken) && updates.dim(0) == 1) updates = squeeze(updates, 0);
   const int64_t rank = places.rows.rank();
-  const Scatter scatter{reduction.has_value(), reduction.value_or(Reduction::kSum)};
   return reshape(
-      make(scatter, {table, merge_leading(places.rows, rank), merge_leading(broadcast(updates, taken), rank)}),
+      scatter(table, merge_leading(places.rows, rank), merge_leading(broadcast(updates, taken), rank), reduction),
       x.shape());
 }
 
@@ -45,7 +44,7 @@ Value set_listed_values(const Call& op) {
 }
 
 // Unless they `overwrite`, the updates of a row add up, and their sum replaces it.
-Value scatter(const Call& op) {
+Value scatter_op(const Call& op) {
   const Value x = op.input("x");
   Value index = op.input("index");
   if (index.rank() == 2) index = squeeze(index, 1);
@@ -127,7 +126,7 @@ Value put_along_axis(const Call& op) {
 constexpr Composite kOps[] = {
     {"set_value", set_listed_values},
     {"set_value_with_tensor", [](const Call& op) { return set_value(op, op.input("values")); }},
-    {"scatter", scatter},
+    {"scatter", scatter_op},
     {"scatter_nd_add", scatter_nd_add},
     {"index_add", index_add},
     {"index_put", index_put},

@@ -29,8 +29,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 FieldType parse_type(std::string_view name) {
-  constexpr std::array<std::string_view, 15> kNames{"",     "bool",   "i32",     "i64",   "f32",
-                                                    "f64",  "str",    "i32s",    "i64s",  "f32s",
+  constexpr std::array<std::string_view, 17> kNames{"",     "bool",   "i32",     "i64",   "f32",  "f64",
+                                                    "str",  "i32s",   "i64s",    "f32s",  "f64s", "strs",
                                                     "ints", "scalar", "scalars", "dtype", "place"};
   const auto* found = std::ranges::find(kNames, name);
   if (found == kNames.end()) throw std::logic_error(fmt::format("op table: no type '{}'", name));
@@ -66,6 +66,8 @@ Field parse_field(std::string_view text) {
     text = text.substr(0, equals);
   }
   std::string_view typed_name = take(text, '<');
+  field.overwrites = typed_name;
+  typed_name = take(field.overwrites, '@');
   const std::string_view marked_name = take(typed_name, ':');
   field.name = marked_name.substr(0, marked_name.find_first_of("*?"));
   field.is_list = marked_name.find('*') != std::string_view::npos;
@@ -80,7 +82,9 @@ Field parse_field(std::string_view text) {
 
 Signature parse_row(std::string_view row) {
   Signature signature;
-  const std::string_view name = split(take(row, '|'), ' ').at(0);
+  const std::vector<std::string_view> heading = split(take(row, '|'), ' ');
+  const std::string_view name = heading.at(0);
+  if (heading.size() > 1) signature.since = heading[1];
   signature.name = std::string(name.find('.') == std::string_view::npos ? kPaddleDialect : "").append(name);
   signature.legacy_ops = split(take(row, '|'), ' ');
   for (std::vector<Field>* fields : {&signature.operands, &signature.attributes, &signature.results}) {

@@ -21,6 +21,8 @@ enum class FieldType : uint8_t {
   kI32s,
   kI64s,
   kF32s,
+  kF64s,
+  kStrs,
   kInts,    // Paddle's IntArray
   kScalar,  // a number of any type
   kScalars,
@@ -36,10 +38,12 @@ struct Field {
   bool optional = false;
   std::vector<std::string> legacy_names;
   std::optional<ir::Attribute> fallback;
+  std::string_view overwrites;  // the operand whose place this result takes, when the op works in place
 };
 
 struct Signature {
-  std::string name;  // with its dialect
+  std::string name;        // with its dialect
+  std::string_view since;  // the first release of Paddle 3 that has it; empty for all, or for a "legacy." op none
   std::vector<std::string_view> legacy_ops;
   std::vector<Field> operands;
   std::vector<Field> attributes;

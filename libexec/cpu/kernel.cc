@@ -1,5 +1,6 @@
 #include "libexec/cpu/kernel.h"
 
+#include <cstring>
 #include <numeric>
 
 #include "kernels/cpu/copy.h"
@@ -9,6 +10,7 @@
 #include "kernels/cpu/plain/elementwise.h"
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/reduce.h"
+#include "kernels/cpu/scatter.h"
 
 namespace pirogue::cpu {
 namespace {
@@ -74,6 +76,16 @@ Kernel gather_kernel(Value op, int64_t axis) {
           .takes_unaligned = true};
 }
 
+// The result may lie where the first operand does.
+Kernel scatter_kernel(Value op, const core::Scatter& kind) {
+  return {
+      .launch = [sizes = AroundAxis::of(op.sizes(), 0), dtype = op.dtype(), count = op.input(1).count().value(),
+                 fn = kind.combines ? combiner(kind.reduction) : Fn::kIdentity](Operands in, void* out, ThreadPool&) {
+        if (in[0] != out) std::memcpy(out, in[0], sizes.length * sizes.inner * size_of(dtype));
+        scatter(fn, dtype, sizes, {static_cast<const int64_t*>(in[1]), static_cast<size_t>(count)}, in[2], out);
+      }};
+}
+
 // Nothing if there is no tuned kernel for the op.
 Kernel float_kernel(const Task& task, const KernelContext& context) {
   const Value op = task.op;
@@ -120,6 +132,10 @@ Kernel make_kernel(const Task& task, const KernelContext& context) {
   if (const auto* kind = op.as<core::Elementwise>()) return formula_kernel(task, kind->fn);
   if (op.as<core::Cast>() != nullptr) return formula_kernel(task, Fn::kIdentity);
   if (const auto* kind = op.as<core::Gather>()) return gather_kernel(op, kind->axis);
+  if (const auto* kind = op.as<core::Scatter>()) return scatter_kernel(op, *kind);
+  if (op.as<core::Bitcast>() != nullptr) {
+    return {[bytes = op.type().bytes()](Operands in, void* out, ThreadPool&) { std::memcpy(out, in[0], bytes); }};
+  }
   if (op.as<core::Iota>() != nullptr) {
     return {[count = op.count().value()](Operands, void* out, ThreadPool&) {
       std::iota(static_cast<int64_t*>(out), static_cast<int64_t*>(out) + count, int64_t{0});

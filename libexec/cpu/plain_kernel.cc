@@ -63,13 +63,6 @@ Kernel any_number_kernel(const Task& task) {
         op, [descending = kind->descending, around = AroundAxis::of(sizes, kind->axis)](
                 const Arrays<Wide>& in, int64_t* out) { plain::arg_sort(descending, around, in[0].data(), out); });
   }
-  if (const auto* kind = op.as<core::Scatter>()) {
-    return widened<Wide>(op, [fn = kind->combines ? combiner(kind->reduction) : Fn::kIdentity,
-                              around = AroundAxis::of(sizes, 0)](const Arrays<Wide>& in, Wide* out) {
-      std::ranges::copy(in[0], out);
-      plain::scatter<Wide>(fn, around.length, around.inner, in[1], in[2].data(), out);
-    });
-  }
   if (const auto* kind = op.as<core::Scan>()) {
     return widened<Wide>(op,
                          [reduction = kind->reduction, around = AroundAxis::of(sizes, kind->axis)](

@@ -6,11 +6,9 @@
 
 namespace pirogue {
 
-Compilation::Compilation(const ir::Program& program, const core::InputTypes& inputs, const core::Pins& pins,
-                         const RunOptions& options, core::Evaluator evaluator)
-    : lowered(core::lower(program, graph, inputs, pins, std::move(evaluator))),
-      simplified(options.optimize ? simplify(lowered) : lowered),
-      ranks(options.ranks) {
+Compilation::Compilation(absl::FunctionRef<core::Values(core::Graph&)> lower, const RunOptions& options)
+    : lowered(lower(graph)), simplified(options.optimize ? simplify(lowered) : lowered), ranks(options.ranks) {
+  if (lowered.empty()) return;
   if (options.ranks > 1) sharding = dist::propagate(simplified, options.ranks);
   for (int64_t index = 0; index < options.ranks; ++index) {
     Rank& rank = ranks[index];

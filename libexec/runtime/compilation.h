@@ -6,7 +6,7 @@
 
 namespace pirogue {
 
-// A program's way to a schedule per rank, for inputs of known sizes, with every stage kept.
+// A segment's way to a schedule per rank, for inputs of known sizes, with every stage kept.
 struct Compilation {
   struct Rank {
     core::Values outputs;
@@ -14,8 +14,7 @@ struct Compilation {
     MemoryPlan memory;
   };
 
-  Compilation(const ir::Program& program, const core::InputTypes& inputs, const core::Pins& pins,
-              const RunOptions& options, core::Evaluator evaluator);
+  Compilation(absl::FunctionRef<core::Values(core::Graph&)> lower, const RunOptions& options);
 
   // Replicated, when there is one rank.
   Placement placement(core::Value value) const { return sharding.empty() ? Placement{} : sharding[value->id].result; }

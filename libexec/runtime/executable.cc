@@ -1,28 +1,65 @@
 #include "libexec/runtime/executable.h"
 
-#include <chrono>
-
 #include "libexec/cpu/collectives.h"
 #include "libexec/cpu/launch.h"
+#include "libexec/runtime/trace.h"
 
 namespace pirogue {
 
+namespace {
+
+bool is_whole(const Access& access) {
+  return access.is_dense() && access.offset == 0 && access.value.count() == access.base.count();
+}
+
+// A scatter into an input changes only some rows, so it had best work in place, if it is the last to read that.
+const core::Input* overwritable_input(const Schedule& schedule, core::Value result) {
+  if (result.as<core::Scatter>() == nullptr) return nullptr;
+  const auto task = std::ranges::find(schedule.tasks, result, &Task::op);
+  const Access& target = task->operands[0];
+  auto readers = std::ranges::count(schedule.outputs, target.base, &Access::base);
+  for (auto later = task; later != schedule.tasks.end(); ++later)
+    readers += std::ranges::count(later->operands, target.base, &Access::base);
+  return readers == 1 && is_whole(target) ? target.base.as<core::Input>() : nullptr;
+}
+
+}  // namespace
+
 Executable::Executable(const Compilation& compilation, cpu::ConstantStore& constants, bool optimize) {
-  for (const core::Value output : compilation.simplified) output_types_.push_back(output.type());
+  for (const core::Value output : compilation.simplified) outputs_.push_back({output.type()});
   for (int64_t rank = 0; rank < std::ssize(compilation.ranks); ++rank)
     add_rank(compilation, rank, {constants, optimize});
+}
+
+// Gives, by node, the outputs that their tasks write directly.
+absl::flat_hash_map<size_t, size_t> Executable::place_outputs(const Schedule& schedule) {
+  absl::flat_hash_map<size_t, size_t> places;
+  for (size_t i = 0; i < schedule.outputs.size(); ++i) {
+    const core::Value base = schedule.outputs[i].base;
+    if (base->is_constant || !is_whole(schedule.outputs[i])) continue;
+    if (const auto* input = base.as<core::Input>()) {
+      outputs_[i].same_as = input->index;
+    } else if (places.emplace(base->id, i).second) {
+      if (const core::Input* target = overwritable_input(schedule, base)) outputs_[i].overwrites = target->index;
+    }
+  }
+  return places;
 }
 
 void Executable::add_rank(const Compilation& compilation, int64_t rank, const cpu::KernelContext& context) {
   const int64_t ranks = std::ssize(compilation.ranks);
   const Schedule& schedule = compilation.ranks[rank].schedule;
   const MemoryPlan& memory = compilation.ranks[rank].memory;
+  const auto direct = ranks == 1 ? place_outputs(schedule) : absl::flat_hash_map<size_t, size_t>();
   const auto locate = [&](const Access& access, bool must_be_aligned) -> Location {
-    const int64_t offset = access.offset * size_of(access.base.dtype());
-    if (access.base->is_constant)
-      return {Location::kConstant, offset, context.constants.dense(access.base, must_be_aligned)};
-    if (const auto* input = access.base.as<core::Input>()) return {input->index, offset};
-    return {Location::kArena, arena_bytes_ + memory.offsets.at(access.base->id) + offset};
+    using Kind = Location::Kind;
+    const core::Value base = access.base;
+    const int64_t offset = access.offset * size_of(base.dtype());
+    if (base->is_constant) return {Kind::kConstant, offset, 0, context.constants.dense(base, must_be_aligned)};
+    if (const auto* input = base.as<core::Input>()) return {Kind::kInput, offset, static_cast<size_t>(input->index)};
+    if (const auto output = direct.find(base->id); output != direct.end())
+      return {Kind::kOutput, offset, output->second};
+    return {Kind::kArena, arena_bytes_ + memory.offsets.at(base->id) + offset};
   };
 
   steps_.reserve(schedule.tasks.size() * ranks);
@@ -45,7 +82,9 @@ void Executable::add_rank(const Compilation& compilation, int64_t rank, const cp
     const Placement placement = compilation.placement(compilation.simplified[i]);
     if (!placement.is_sharded() && rank > 0) continue;
     const Access& part = schedule.outputs[i];
-    const Ints whole = known_sizes(output_types_[i].shape);
+    const auto written = direct.find(part.base->id);
+    if (outputs_[i].same_as != Output::kNone || (written != direct.end() && written->second == i)) continue;
+    const Ints whole = known_sizes(outputs_[i].type.shape);
     const Ints strides = dense_strides(whole);
     const int64_t size = size_of(part.value.dtype());
     const int64_t first =
@@ -59,11 +98,12 @@ void Executable::add_rank(const Compilation& compilation, int64_t rank, const cp
 // Ranks take turns on the whole pool. Each runs up to its next collective; when all are there, they exchange.
 class Executable::Run {
  public:
-  Run(const Executable& executable, std::span<const Tensor> inputs, std::byte* arena, cpu::ThreadPool& pool,
-      std::vector<double>* seconds)
+  Run(const Executable& executable, std::span<const Tensor> inputs, std::span<const Tensor> outputs, std::byte* arena,
+      cpu::ThreadPool& pool, std::vector<double>* seconds)
       : steps_(executable.steps_),
         ends_(executable.rank_ends_),
         inputs_(inputs),
+        outputs_(outputs),
         arena_(arena),
         pool_(pool),
         seconds_(seconds) {
@@ -81,8 +121,12 @@ class Executable::Run {
   }
 
   std::byte* address(const Location& location) const {
-    if (location.input >= 0) return inputs_[location.input].data() + location.offset;
-    return (location.input == Location::kArena ? arena_ : location.constant.get()) + location.offset;
+    switch (location.kind) {
+      case Location::Kind::kArena: return arena_ + location.offset;
+      case Location::Kind::kInput: return inputs_[location.index].data() + location.offset;
+      case Location::Kind::kOutput: return outputs_[location.index].data() + location.offset;
+      default: return location.constant.get() + location.offset;
+    }
   }
 
  private:
@@ -102,16 +146,15 @@ class Executable::Run {
   }
 
   void launch(size_t index) {
-    using Clock = std::chrono::steady_clock;
     const Step& step = steps_[index];
-    const Clock::time_point start = seconds_ != nullptr ? Clock::now() : Clock::time_point();
+    const Stopwatch stopwatch(seconds_ != nullptr ? &(*seconds_)[index] : nullptr);
     cpu::launch(step.kernel.launch, step.source, operands_, address(step.result), pool_);
-    if (seconds_ != nullptr) (*seconds_)[index] += std::chrono::duration<double>(Clock::now() - start).count();
   }
 
   const std::vector<Step>& steps_;
   const std::vector<size_t>& ends_;
   std::span<const Tensor> inputs_;
+  std::span<const Tensor> outputs_;
   std::byte* arena_;
   cpu::ThreadPool& pool_;
   std::vector<double>* seconds_;
@@ -122,9 +165,15 @@ class Executable::Run {
 std::vector<Tensor> Executable::run(std::span<const Tensor> inputs, std::byte* arena, cpu::ThreadPool& pool,
                                     std::vector<double>* seconds) const {
   if (seconds != nullptr) seconds->resize(steps_.size());
-  Run run(*this, inputs, arena, pool, seconds);
+  std::vector<Tensor> outputs;
+  outputs.reserve(outputs_.size());
+  for (const Output& output : outputs_) {
+    const bool takes_over = output.overwrites != Output::kNone && inputs[output.overwrites].storage().use_count() == 1;
+    const size_t input = takes_over ? output.overwrites : output.same_as;
+    outputs.push_back(input != Output::kNone ? Tensor(output.type, inputs[input].storage()) : Tensor(output.type));
+  }
+  Run run(*this, inputs, outputs, arena, pool, seconds);
   run.finish();
-  std::vector<Tensor> outputs(output_types_.begin(), output_types_.end());
   for (const OutputPart& part : output_parts_)
     part.copy.run(run.address(part.source), outputs[part.output].data() + part.offset, pool);
   return outputs;

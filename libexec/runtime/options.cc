@@ -30,7 +30,7 @@ bool has_dimension(const ir::Value& value, std::optional<int64_t> dim) {
   return !dim || (*dim >= -rank && *dim < rank);
 }
 
-void add_pins(const ir::Program& program, const std::string& spec, core::Pins& pins) {
+void add_pins(const ir::Program& program, const std::string& spec, Pins& pins) {
   const size_t equals = spec.rfind('=');
   require(equals != std::string::npos, "write NAME=PLACEMENT, as in x=S0");
   const std::string pattern = spec.substr(0, equals);
@@ -46,7 +46,7 @@ void add_pins(const ir::Program& program, const std::string& spec, core::Pins& p
     const ir::Value& value = *op->results[0];
     if (fnmatch(pattern.c_str(), value.name.c_str(), 0) != 0) continue;
     matched = true;
-    if (has_dimension(value, dim)) pins[&value] = dim;
+    if (has_dimension(value, dim) && value.type.lod_levels == 0) pins[&value] = dim;
   }
   require(matched, "no value that the outputs need is named '{}'", pattern);
 }
@@ -65,12 +65,13 @@ int64_t parse_mesh(std::string_view spec) {
   return ranks;
 }
 
-core::Pins resolve_shards(const ir::Program& program, const RunOptions& options) {
-  core::Pins pins;
+Pins resolve_shards(const ir::Program& program, const RunOptions& options) {
+  Pins pins;
   for (const std::string& spec : options.shards) within("--shard " + spec, [&] { add_pins(program, spec, pins); });
   if (options.shards.empty()) {
     for (const ir::Op* input : program.ops_named(ir::kInputOp)) {
-      if (has_dimension(*input->results[0], 0)) pins[input->results[0]] = 0;
+      const ir::Value& value = *input->results[0];
+      if (has_dimension(value, 0) && value.type.lod_levels == 0) pins[&value] = 0;
     }
   }
   if (options.ranks == 1) pins.clear();

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <string>
 #include <vector>
 
-#include "libconvert/lower/lowering.h"
+#include "libconvert/ir/program.h"
 
 namespace pirogue {
 
@@ -13,11 +15,15 @@ struct RunOptions {
   int64_t ranks = 1;
   // "NAME=S0" or "NAME=R"; the last to match a value wins. With none, the inputs are shared out along dimension 0.
   std::vector<std::string> shards;
+  uint64_t seed = 0;
 };
 
 // The number of ranks that --mesh describes: "4", or "dp=4".
 int64_t parse_mesh(std::string_view spec);
 
-core::Pins resolve_shards(const ir::Program& program, const RunOptions& options);
+// Placements that the user asked for. A negative dimension counts from the end, and nothing means replicated.
+using Pins = absl::flat_hash_map<const ir::Value*, std::optional<int64_t>>;
+
+Pins resolve_shards(const ir::Program& program, const RunOptions& options);
 
 }  // namespace pirogue

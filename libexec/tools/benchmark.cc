@@ -25,19 +25,24 @@ double median(const std::vector<double>& sorted) {
   return (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
 }
 
-std::vector<Benchmark::TaskTime> profile(Session& session, std::span<const Tensor> inputs, double seconds) {
-  std::vector<double> task_seconds;
-  const auto runs = static_cast<double>(time_runs(seconds, 5, [&] { session.run(inputs, &task_seconds); }).size());
-  const std::vector<std::string_view> methods = session.executable_for(inputs).methods();
-  const std::unique_ptr<Compilation> compilation = session.compile(inputs);
+std::vector<Benchmark::TaskTime> profile(Session& session, std::span<const LodTensor> inputs, double seconds) {
+  Trace trace;
+  Interpreter interpreter(session.context(), &trace);
+  const auto runs = static_cast<double>(time_runs(seconds, 5, [&] { interpreter.run(inputs); }).size());
   std::vector<Benchmark::TaskTime> times;
-  for (const Compilation::Rank& rank : compilation->ranks) {
-    for (const Task& task : rank.schedule.tasks) {
-      const std::string_view method = methods[times.size()];
-      times.push_back({name_of(task.op->source->source),
-                       task_name(task) + (method.empty() ? "" : fmt::format(" ({})", method)), name_of(task.op.type()),
-                       task_seconds[times.size()] * 1e3 / runs, task_flops(task)});
+  for (const Trace::Segment& segment : trace.segments) {
+    size_t index = 0;
+    for (const Compilation::Rank& rank : segment.compilation->ranks) {
+      for (const Task& task : rank.schedule.tasks) {
+        const std::string_view method = segment.methods[index];
+        times.push_back({name_of(task.op->source->source),
+                         task_name(task) + (method.empty() ? "" : fmt::format(" ({})", method)),
+                         name_of(task.op.type()), segment.task_seconds[index++] * 1e3 / runs,
+                         std::llround(static_cast<double>(task_flops(task) * segment.runs) / runs)});
+      }
     }
+    if (segment.host_op != nullptr)
+      times.push_back({name_of(segment.host_op->source), "host", "", segment.host_seconds * 1e3 / runs, 0});
   }
   std::ranges::stable_sort(times, std::greater(), &Benchmark::TaskTime::ms);
   return times;
@@ -45,20 +50,24 @@ std::vector<Benchmark::TaskTime> profile(Session& session, std::span<const Tenso
 
 }  // namespace
 
-Benchmark run_benchmark(Session& session, std::span<const Tensor> inputs, double seconds, bool with_profile) {
-  std::vector<Tensor> staged;
+Benchmark run_benchmark(Session& session, std::span<const LodTensor> inputs, double seconds, bool with_profile) {
+  std::vector<LodTensor> staged;
   std::vector<cpu::Copy> copies;
-  for (const Tensor& input : inputs) {
-    staged.emplace_back(input.type());
-    copies.emplace_back(Ints{input.count()}, Ints{1}, Ints{1}, size_of(input.dtype()));
+  cpu::ThreadPool& pool = session.context().pool;
+  for (const auto& [tensor, lod] : inputs) {
+    staged.push_back({Tensor(tensor.type()), lod});
+    copies.emplace_back(Ints{tensor.count()}, Ints{1}, Ints{1}, size_of(tensor.dtype()));
   }
   const auto step = [&] {
-    for (size_t i = 0; i < inputs.size(); ++i) copies[i].run(inputs[i].data(), staged[i].data(), session.pool());
+    for (size_t i = 0; i < inputs.size(); ++i) copies[i].run(inputs[i].tensor.data(), staged[i].tensor.data(), pool);
     session.run(staged);
   };
-  Benchmark result{.threads = session.pool().threads(), .first_ms = time_runs(0, 1, step)[0]};
+  Benchmark result{.threads = pool.threads(), .first_ms = time_runs(0, 1, step)[0]};
   result.run_ms = time_runs(seconds, 5, step);
-  result.new_shape_ms = median(time_runs(0, 9, [&] { session.prepare(inputs); }));
+  std::vector<double> compile_ms;
+  time_runs(0, 5, [&] { compile_ms.push_back(session.trace(inputs, Trace::Extent::kPrepare).compile_seconds * 1e3); });
+  std::ranges::sort(compile_ms);
+  result.new_shape_ms = median(compile_ms);
   if (with_profile) result.profile = profile(session, inputs, seconds);
   return result;
 }

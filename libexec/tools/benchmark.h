@@ -24,7 +24,7 @@ struct Benchmark {
 };
 
 // Runs for about that long, and at least five times. Each run copies the inputs in and the outputs out.
-Benchmark run_benchmark(Session& session, std::span<const Tensor> inputs, double seconds, bool with_profile);
+Benchmark run_benchmark(Session& session, std::span<const LodTensor> inputs, double seconds, bool with_profile);
 
 std::string benchmark_text(const Benchmark& benchmark);
 std::string benchmark_json(const Benchmark& benchmark);

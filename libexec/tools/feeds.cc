@@ -1,12 +1,14 @@
 #include "libexec/tools/feeds.h"
 
+#include <charconv>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "libconvert/formats/tensor_files.h"
 #include "libconvert/formats/tensor_text.h"
 #include "libconvert/model/model.h"
-#include "libexec/runtime/session.h"
+#include "libexec/runtime/context.h"
 
 namespace pirogue {
 namespace {
@@ -66,11 +68,59 @@ Tensor random_tensor(const ir::Value& input, std::mt19937_64& generator) {
   return Tensor::of<double>(type, elements);
 }
 
+std::vector<Tensor> one_sequence(const Tensor& tensor, int64_t levels) {
+  constexpr int64_t kMostLevels = 8;
+  std::vector<Tensor> lod;
+  for (int64_t level = std::min(levels, kMostLevels); level > 0 && !tensor.shape().empty(); --level) {
+    const std::array<int64_t, 2> offsets{0, level == 1 ? tensor.shape()[0].value() : 1};
+    lod.push_back(Tensor::of<int64_t>({DType::kInt64, {2}}, offsets));
+  }
+  return lod;
+}
+
 }  // namespace
 
 NamedTensors Feeds::read(const fs::path& path) {
   files_.push_back(path);
   return read_tensors(path);
+}
+
+std::optional<std::pair<std::string, size_t>> Feeds::as_offsets(const std::string& name) const {
+  constexpr std::string_view kMark = ".lod";
+  const size_t mark = name.rfind(kMark);
+  if (mark == std::string::npos) return std::nullopt;
+  size_t level = 0;
+  const char* const end = name.data() + name.size();
+  const auto parsed = std::from_chars(name.data() + mark + kMark.size(), end, level);
+  const auto has_the_name = [&](const auto& op) { return op->name == ir::kInputOp && op->results[0]->name == name; };
+  if (parsed.ec != std::errc() || parsed.ptr != end || std::ranges::any_of(program_->body.ops, has_the_name))
+    return std::nullopt;
+  return std::pair(name.substr(0, mark), level);
+}
+
+// Each level cuts the entries of the next into sequences, and the last cuts the rows.
+std::vector<Tensor> Feeds::offsets_of(const std::string& name, const Tensor& tensor) const {
+  std::vector<const Feed*> levels;
+  for (auto entry = offsets_.lower_bound({name, 0}); entry != offsets_.end() && entry->first.first == name; ++entry) {
+    require(entry->first.second == levels.size(), "'{0}.lod{1}' is fed, but not '{0}.lod{2}'", name,
+            entry->first.second, levels.size());
+    levels.push_back(&entry->second);
+  }
+  std::vector<Tensor> lod;
+  for (size_t level = 0; level < levels.size(); ++level) {
+    const bool is_last = level + 1 == levels.size();
+    require(!tensor.shape().empty(), "input '{}' has no rows, so it cannot have sequence offsets", name);
+    const int64_t total = is_last ? tensor.shape()[0].value() : levels[level + 1]->tensor.count() - 1;
+    const std::vector<int64_t> offsets = levels[level]->tensor.elements<int64_t>();
+    if (offsets.empty() || offsets[0] != 0 || offsets.back() != total || !std::ranges::is_sorted(offsets)) {
+      const Error error("the offsets '{}.lod{}' in {} must rise from 0 to {}, the number of {}", name, level,
+                        levels[level]->origin, total, is_last ? "rows" : "sequences of the next level");
+      if (std::accumulate(offsets.begin(), offsets.end(), int64_t{0}) != total) throw Error(error);
+      throw error.with_hint("they look like lengths; give their running sums, with a 0 in front");
+    }
+    lod.push_back(levels[level]->tensor);
+  }
+  return lod;
 }
 
 void Feeds::add(const std::string& spec) {
@@ -83,10 +133,9 @@ void Feeds::add(const std::string& spec) {
   }
   const std::string name = spec.substr(0, equals);
   const std::string source = spec.substr(equals + 1);
-  const ir::Value& input = find_input(*program_, name);
+  const DType dtype = as_offsets(name) ? DType::kInt64 : find_input(*program_, name).type.tensor().dtype;
   if (is_tensor_text(source) && !fs::exists(source, ignored)) {
-    const Tensor tensor =
-        within("--feed " + name, [&] { return parse_tensor_text(source, input.type.tensor().dtype); });
+    const Tensor tensor = within("--feed " + name, [&] { return parse_tensor_text(source, dtype); });
     return add_tensor(name, tensor, "the command line");
   }
   const NamedTensors tensors = read(source);
@@ -103,16 +152,19 @@ void Feeds::add_file(const fs::path& path) {
     require(!is_unnamed || inputs.size() == 1,
             "{}: the program has {} inputs, so say which this is, as in --feed NAME={}", path.string(), inputs.size(),
             path.string());
-    if (const size_t mark = name.rfind(".lod");
-        mark != std::string::npos && find_named(tensors, name.substr(0, mark)) != nullptr) {
-      throw Unsupported("{}: '{}' holds sequence offsets, which are not supported", path.string(), name);
-    }
-    if (!is_unnamed) within(path.string(), [&, &key = name] { find_input(*program_, key); });
+    if (!is_unnamed && !as_offsets(name)) within(path.string(), [&, &key = name] { find_input(*program_, key); });
     add_tensor(is_unnamed ? inputs[0]->name : name, tensor, path.string());
   }
 }
 
 void Feeds::add_tensor(const std::string& name, const Tensor& tensor, const std::string& origin) {
+  if (const auto place = as_offsets(name)) {
+    within(origin, [&] { find_input(*program_, place->first); });
+    require(is_integer(tensor.dtype()) && tensor.shape().size() == 1,
+            "the offsets '{}' must be a vector of integers, but {} holds {}", name, origin, tensor.type());
+    const auto [entry, is_new] = offsets_.emplace(*place, Feed{tensor.converted(DType::kInt64), origin});
+    return require(is_new, "'{}' is fed by both {} and {}", name, entry->second.origin, origin);
+  }
   if (const Feed* earlier = find_named(feeds_, name))
     throw Error("input '{}' is fed by both {} and {}", name, earlier->origin, origin);
   const ir::Value& input = find_input(*program_, name);
@@ -120,15 +172,17 @@ void Feeds::add_tensor(const std::string& name, const Tensor& tensor, const std:
   feeds_.push_back({name, {with_input_dtype(input, tensor, origin), origin}});
 }
 
-std::vector<Tensor> Feeds::tensors(uint64_t seed) const {
-  std::vector<Tensor> tensors;
+std::vector<LodTensor> Feeds::tensors(uint64_t seed) const {
+  std::vector<LodTensor> tensors;
   std::vector<std::string> missing;
   std::mt19937_64 generator(seed);
   for (const ir::Value* input : needed_inputs(*program_)) {
     if (const Feed* feed = find_named(feeds_, input->name)) {
-      tensors.push_back(feed->tensor);
+      tensors.push_back({feed->tensor, offsets_of(input->name, feed->tensor)});
     } else if (random_) {
-      tensors.push_back(random_tensor(*input, generator));
+      const Tensor tensor = random_tensor(*input, generator);
+      std::vector<Tensor> lod = offsets_of(input->name, tensor);
+      tensors.push_back({tensor, lod.empty() ? one_sequence(tensor, input->type.lod_levels) : lod});
     } else {
       missing.push_back(fmt::format("'{}' ({})", input->name, input->type));
     }

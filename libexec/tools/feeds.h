@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "libconvert/ir/program.h"
+#include "libexec/runtime/datum.h"
 
 namespace pirogue {
 
@@ -13,7 +15,8 @@ class Feeds {
  public:
   explicit Feeds(const ir::Program& program) : program_(&program) {}
 
-  // NAME=FILE.npy, NAME=[[1,2],[3,4]], FILE.npz, FILE.npy for a single input, or "random".
+  // NAME=FILE.npy, NAME=[[1,2],[3,4]], FILE.npz, FILE.npy for a single input, or "random". The sequence offsets of x
+  // are x.lod0, x.lod1, ...
   void add(const std::string& spec);
   void add_file(const std::filesystem::path& path);
   // Whatever is not given will be generated.
@@ -22,7 +25,7 @@ class Feeds {
   const std::vector<std::filesystem::path>& files() const { return files_; }
 
   // A tensor for each of needed_inputs().
-  std::vector<Tensor> tensors(uint64_t seed) const;
+  std::vector<LodTensor> tensors(uint64_t seed) const;
 
  private:
   struct Feed {
@@ -31,10 +34,14 @@ class Feeds {
   };
 
   void add_tensor(const std::string& name, const Tensor& tensor, const std::string& origin);
+  // The input and level that a name like "x.lod0" stands for, unless an input has that very name.
+  std::optional<std::pair<std::string, size_t>> as_offsets(const std::string& name) const;
+  std::vector<Tensor> offsets_of(const std::string& name, const Tensor& tensor) const;
   NamedTensors read(const std::filesystem::path& path);
 
   const ir::Program* program_;
   std::vector<std::pair<std::string, Feed>> feeds_;
+  std::map<std::pair<std::string, size_t>, Feed> offsets_;  // by input and level
   std::vector<std::filesystem::path> files_;
   bool random_ = false;
 };

@@ -39,10 +39,10 @@ bool run_job(const Model& model, Session& session, const Feeds& feeds, const Job
   for (const fs::path& batch : steps) {
     Feeds step_feeds = feeds;
     if (in_batches) step_feeds.add_file(batch);
-    std::vector<Tensor> inputs;
+    std::vector<LodTensor> inputs;
     NamedTensors outputs;
     within((in_batches ? batch : model.path).string(), [&] {
-      inputs = step_feeds.tensors(job.seed);
+      inputs = step_feeds.tensors(session.context().options.seed);
       for (int64_t step = 0; step < job.repeat; ++step) outputs = session.run(inputs);
     });
 
@@ -58,7 +58,9 @@ bool run_job(const Model& model, Session& session, const Feeds& feeds, const Job
       const std::string prefix = in_batches ? batch.filename().string() + ": " : "";
       for (const auto& [name, tensor] : outputs) out << summarize(prefix + name, tensor) << '\n';
     }
-    if (!job.report.empty() && is_last) files.write(job.report, report_json(*session.compile(inputs)));
+    if (!job.report.empty() && is_last)
+      files.write(job.report,
+                  report_json(session.trace(inputs, Trace::Extent::kCompile), session.context().options.ranks));
   }
   if (!out.flush()) throw std::runtime_error("cannot write to standard output");
   if (all_match) files.commit();

@@ -13,9 +13,8 @@ namespace pirogue {
 struct Job {
   std::filesystem::path batches;  // a step for each .npz file in it
   int64_t repeat = 1;             // or this many on one feed
-  uint64_t seed = 0;
-  std::filesystem::path output;  // with batches, a folder
-  std::filesystem::path expect;  // with batches, a folder, or a file for the last step
+  std::filesystem::path output;   // with batches, a folder
+  std::filesystem::path expect;   // with batches, a folder, or a file for the last step
   Tolerance tolerance;
   std::filesystem::path report;
   bool quiet = false;

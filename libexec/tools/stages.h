@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "libexec/runtime/compilation.h"
+#include "libexec/runtime/trace.h"
 
 namespace pirogue {
 
@@ -11,7 +11,7 @@ namespace pirogue {
 inline constexpr std::array<std::string_view, 6> kCorePasses{"lower",     "simplify", "propagate",
                                                              "partition", "fuse",     "memory"};
 
-// The program after one of them. From "partition" on, that is one rank's program.
-Listing list_stage(const Compilation& compilation, std::string_view pass, int64_t rank);
+// The program after one of them, segment by segment. From "partition" on, that is one rank's program.
+Listing list_stage(const Trace& trace, std::string_view pass, int64_t rank);
 
 }  // namespace pirogue

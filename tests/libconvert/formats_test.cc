@@ -131,8 +131,15 @@ TEST(PirJson, ScalarsHaveTheWidthsThatPaddlesPassesRead) {
   EXPECT_THAT(text, HasSubstr(R"({"#":"0.a_f32","D":0.5},"N":"bias")"));
 }
 
-TEST(OpTable, EveryRowHasAComposite) {
-  for (const Signature& row : all_signatures()) EXPECT_NE(core::find_composite(row), nullptr) << row.name;
+TEST(OpTable, EveryRowHasACompositeOrIsInterpreted) {
+  std::vector<std::string_view> interpreted;
+  for (const Signature& row : all_signatures()) {
+    if (core::find_composite(row) == nullptr) interpreted.push_back(row.short_name());
+  }
+  EXPECT_THAT(interpreted, testing::UnorderedElementsAre("fetch", "builtin.set_parameter", "if", "while", "cf.yield",
+                                                         "select_input", "assert", "legacy.unset", "create_array",
+                                                         "array_length", "array_read", "array_write_", "array_pop",
+                                                         "assign_array", "slice_array", "slice_array_dense"));
 }
 
 }  // namespace

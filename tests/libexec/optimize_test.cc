@@ -72,7 +72,8 @@ TEST(Optimize, TheArenaDoesNotGrowWithTheLengthOfAChain) {
   for (int layer = 0; layer < 20; ++layer) x = program.op("softmax", {x});
   program.output(x);
   Session session(program.model, {});
-  EXPECT_EQ(session.executable_for(std::array{program.feeds[0].second}).arena_bytes(), 2 * 16 * 16 * 4);
+  const Trace trace = session.trace(std::array{LodTensor{program.feeds[0].second}}, Trace::Extent::kCompile);
+  EXPECT_EQ(trace.segments.at(0).compilation->ranks[0].memory.bytes, 2 * 16 * 16 * 4);
 }
 
 TEST(Session, ServesMoreShapesThanItCaches) {
@@ -81,7 +82,7 @@ TEST(Session, ServesMoreShapesThanItCaches) {
   Session session(program.model, {});
   for (int64_t step = 0; step < 150; ++step) {
     const Tensor x = counting({step % 70, 1});
-    EXPECT_THAT(session.run(std::array{x})[0].second, near(x));
+    EXPECT_THAT(session.run(std::array{LodTensor{x}})[0].second, near(x));
   }
 }
 
@@ -91,7 +92,7 @@ TEST(Session, ASizeThatCameFromAFeedIsNotReusedForAnother) {
   program.output(program.op("reshape", {x, program.input(i64({2}, {2, 3}))}));
   Session session(program.model, {});
   for (const int64_t rows : {2, 3, 2}) {
-    EXPECT_THAT(session.run(std::array{counting({6}), i64({2}, {rows, -1})})[0].second,
+    EXPECT_THAT(session.run(std::array{LodTensor{counting({6})}, LodTensor{i64({2}, {rows, -1})}})[0].second,
                 near(counting({rows, 6 / rows})));
   }
 }

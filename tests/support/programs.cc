@@ -9,11 +9,22 @@
 namespace pirogue::test {
 namespace {
 
-std::vector<Tensor> session_inputs(const TestProgram& program) {
-  std::vector<Tensor> inputs;
-  for (const ir::Value* input : needed_inputs(*program.model.program))
-    inputs.push_back(*find_named(program.feeds, input->name));
+bool is_offsets(std::string_view name) { return name.find(".lod") != std::string_view::npos; }
+
+std::vector<LodTensor> session_inputs(const TestProgram& program) {
+  std::vector<LodTensor> inputs;
+  for (const ir::Value* input : needed_inputs(*program.model.program)) {
+    std::vector<Tensor>& lod = inputs.emplace_back(LodTensor{*find_named(program.feeds, input->name)}).lod;
+    while (const Tensor* level = find_named(program.feeds, fmt::format("{}.lod{}", input->name, lod.size())))
+      lod.push_back(*level);
+  }
   return inputs;
+}
+
+// Feeds the offsets that follow entry `place` of `given` as those of that input.
+void feed_offsets(TestProgram& program, const std::string& input, const NamedTensors& given, size_t place) {
+  for (size_t level = 0; ++place < given.size() && is_offsets(given[place].first); ++level)
+    program.feeds.emplace_back(fmt::format("{}.lod{}", input, level), given[place].second);
 }
 
 ir::Value* constant_operand(TestProgram& program, const Field& field, const ir::Attribute& value) {
@@ -76,7 +87,7 @@ std::vector<Tensor> TestProgram::run_every_way(double tolerance) const {
 
 std::string TestProgram::dump(std::string_view pass, const RunOptions& options) const {
   infer_types(*model.program);
-  return to_text(list_stage(*Session(model, options).compile(session_inputs(*this)), pass, 0));
+  return to_text(list_stage(Session(model, options).trace(session_inputs(*this), Trace::Extent::kCompile), pass, 0));
 }
 
 std::vector<Tensor> run_op(std::string_view name, const NamedTensors& operands, const ir::Attributes& attributes,
@@ -86,10 +97,11 @@ std::vector<Tensor> run_op(std::string_view name, const NamedTensors& operands, 
   std::vector<ir::Value*> values;
   for (const Field& field : find_signature(name)->operands) {
     std::vector<ir::Value*> given;
-    for (const auto& [key, value] : operands) {
-      if (key != field.name) continue;
-      given.push_back(program.input(value));
-      given.back()->type = ir::Type::of(value.type());
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].first != field.name) continue;
+      given.push_back(program.input(operands[i].second));
+      given.back()->type = ir::Type::of(operands[i].second.type());
+      feed_offsets(program, given.back()->name, operands, i);
     }
     const ir::Attribute* constant = find_named(attributes, field.name);
     if (constant == nullptr && field.fallback) constant = &*field.fallback;
@@ -103,6 +115,7 @@ std::vector<Tensor> run_op(std::string_view name, const NamedTensors& operands, 
   const std::vector<ir::Value*> results = program.model.program->body.ops.back()->results;
   infer_types(*program.model.program);
   for (ir::Value* result : results) {
+    if (result->type.kind == ir::Type::Kind::kNone) continue;
     if (result->type.kind != ir::Type::Kind::kList) {
       program.output(result);
       continue;
@@ -123,7 +136,12 @@ std::vector<Tensor> run_legacy_op(const std::string& type, const NamedTensors& i
     block.variables.push_back({fmt::format("v{}", block.variables.size()), ir::Type::of(declared)});
     return find_named(slots, slot)->emplace_back(block.variables.back().name);
   };
-  for (const auto& [slot, value] : inputs) program.feeds.emplace_back(declare(op.inputs, slot, value.type()), value);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (is_offsets(inputs[i].first)) continue;
+    const std::string name = declare(op.inputs, inputs[i].first, inputs[i].second.type());
+    program.feeds.emplace_back(name, inputs[i].second);
+    feed_offsets(program, name, inputs, i);
+  }
   std::vector<std::string> fetched;
   fetched.reserve(outputs.size());
   for (const std::string& slot : outputs) fetched.push_back(declare(op.outputs, slot, {}));

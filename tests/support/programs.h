@@ -31,6 +31,7 @@ class TestProgram {
 
 // Runs one PIR op every way, and gives its results; a list gives its entries. Operands go by name, and one that is
 // named several times is a list. An operand that is a mutable attribute may be among the attributes.
+// Sequence offsets come right after their tensor, among operands (as "x.lod0", ...) and results alike.
 std::vector<Tensor> run_op(std::string_view name, const NamedTensors& operands, const ir::Attributes& attributes = {},
                            ir::Semantics semantics = ir::Semantics::kUpTo30);
 

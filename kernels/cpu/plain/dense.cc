@@ -80,15 +80,6 @@ void arg_sort(bool descending, AroundAxis sizes, const Wide* input, int64_t* out
 }
 
 template <typename Wide>
-void scatter(Fn fn, int64_t rows, int64_t row_length, std::span<const Wide> indices, const Wide* updates, Wide* table) {
-  for (const Wide index : indices) {
-    Wide* const row = table + checked_index(static_cast<int64_t>(index), rows) * row_length;
-    apply_formula<Wide>(fn, {updates, row, row}, row, row_length);
-    updates += row_length;
-  }
-}
-
-template <typename Wide>
 void scan(Reduction reduction, AroundAxis sizes, const Wide* input, Wide* output) {
   for (int64_t row = 0; row < sizes.outer * sizes.length; ++row, input += sizes.inner, output += sizes.inner) {
     if (row % sizes.length == 0) {
@@ -179,8 +170,6 @@ template void arg_reduce(Reduction, AroundAxis, const double*, int64_t*);
 template void arg_reduce(Reduction, AroundAxis, const int64_t*, int64_t*);
 template void arg_sort(bool, AroundAxis, const double*, int64_t*);
 template void arg_sort(bool, AroundAxis, const int64_t*, int64_t*);
-template void scatter(Fn, int64_t, int64_t, std::span<const double>, const double*, double*);
-template void scatter(Fn, int64_t, int64_t, std::span<const int64_t>, const int64_t*, int64_t*);
 template void scan(Reduction, AroundAxis, const double*, double*);
 template void scan(Reduction, AroundAxis, const int64_t*, int64_t*);
 

@@ -25,11 +25,6 @@ void arg_reduce(Reduction reduction, AroundAxis sizes, const Wide* input, int64_
 template <typename Wide>
 void arg_sort(bool descending, AroundAxis sizes, const Wide* input, int64_t* output);
 
-// Applies `fn` to row indices[i] of `table` and row i of `updates`, in that order of i; the identity stands for
-// replacing the row. Throws std::out_of_range for an index outside the table.
-template <typename Wide>
-void scatter(Fn fn, int64_t rows, int64_t row_length, std::span<const Wide> indices, const Wide* updates, Wide* table);
-
 // Running results, each including its own element.
 template <typename Wide>
 void scan(Reduction reduction, AroundAxis sizes, const Wide* input, Wide* output);

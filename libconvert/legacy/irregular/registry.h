@@ -5,15 +5,11 @@
 
 namespace pirogue::legacy {
 
+// Each file gives its own through a function, which registry.cc lists.
 struct Irregular {
   std::string_view type;  // which some row must list
   void (*translate)(OpTranslation&);
 };
-
-std::span<const Irregular> irregular_images();
-std::span<const Irregular> irregular_math();
-std::span<const Irregular> irregular_quantization();
-std::span<const Irregular> irregular_tensors();
 
 // Translates any op that the table lists. `version` is the file's.
 void translate_listed_op(OpTranslation& op, int64_t version);
