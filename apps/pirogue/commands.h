@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libconvert/model/model.h"
+#include "libexec/tools/difference.h"
 #include "libexec/tools/job.h"
 
 namespace pirogue::app {
@@ -20,6 +21,10 @@ struct Arguments {
   std::string mesh;
   RunOptions run;
   Job job;
+  std::filesystem::path other;
+  DiffOptions diff;
+  std::string target;
+  bool verify = false;
   std::string format = "text";
   std::string after;
   std::optional<int64_t> rank;
@@ -36,6 +41,7 @@ Status translate(const Arguments& arguments);
 Status run(const Arguments& arguments);
 Status dump(const Arguments& arguments);
 Status inspect(const Arguments& arguments);
+Status diff(const Arguments& arguments);
 Status bench(const Arguments& arguments);
 Status ops(const Arguments& arguments);
 

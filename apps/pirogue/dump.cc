@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "apps/pirogue/commands.h"
-#include "libconvert/formats/pir_json.h"
-#include "libconvert/model/obstacles.h"
+#include "libconvert/formats/pir_text.h"
+#include "libconvert/model/write.h"
 #include "libexec/tools/stages.h"
 
 namespace pirogue::app {
@@ -10,11 +10,14 @@ namespace pirogue::app {
 Status dump(const Arguments& arguments) {
   const char* const implied_pass = arguments.rank ? "partition" : arguments.mesh.empty() ? "translate" : "propagate";
   const std::string pass = arguments.after.empty() ? implied_pass : arguments.after;
-  const Model model = arguments.load(pass == "translate" && arguments.format != "json");
+  Model model = arguments.load(pass == "translate" && arguments.format != "json");
   if (arguments.format == "json") {
     require(pass == "translate", "JSON holds Paddle's ops, so it cannot show the program after '{}'", pass);
-    require_usable(model, Doubts::kCount);
-    std::cout << write_pir_json(*model.program);
+    std::cout << write_program(model, Format::kJson, {.is_pirogue = true});
+    return kSuccess;
+  }
+  if (pass == "translate" && arguments.format == "text") {
+    std::cout << write_pir_text(*model.program);
     return kSuccess;
   }
   Listing listing;

@@ -17,6 +17,7 @@ class CommandLine {
     add_run();
     add_dump();
     add_inspect();
+    add_diff();
     add_bench();
     add_json(*add_command("ops", "List the ops that are known", "ops", ops));
   }
@@ -62,7 +63,7 @@ class CommandLine {
   void add_json(CLI::App& command) { command.add_flag("--json", arguments_.json, "Print one JSON object"); }
 
   void add_model(CLI::App& command) {
-    add_path(command, "MODEL", arguments_.model.path, "A .pdmodel, __model__ or PIR JSON file, or its folder")
+    add_path(command, "MODEL", arguments_.model.path, "A .pdmodel, __model__, PIR JSON or .pir file, or its folder")
         ->required();
     add_path(command, "--params", arguments_.model.params, "The weights, if they are not beside the program");
     add_list(command, "--fetch", arguments_.model.fetch, "NAME",
@@ -71,17 +72,27 @@ class CommandLine {
     command.add_flag("--quiet", arguments_.job.quiet, "No summaries or notes");
   }
 
+  CLI::Option* add_feeds(CLI::App& command) {
+    command.add_option("--seed", arguments_.run.seed, "For random ops and generated feeds");
+    return add_list(command, "--feed", arguments_.feeds, "FEED",
+                    "NAME=FILE.npy, FILE.npz, NAME=[[1,2],[3,4]] or random; repeatable");
+  }
+
+  void add_tolerances(CLI::App& command, CLI::Option* comparison) {
+    Tolerance& tolerance = arguments_.job.tolerance;
+    command.add_option("--rtol", tolerance.relative, "Default: 1e-4")->check(CLI::NonNegativeNumber)->needs(comparison);
+    command.add_option("--atol", tolerance.absolute, "Default: 1e-5")->check(CLI::NonNegativeNumber)->needs(comparison);
+  }
+
   void add_execution(CLI::App& command) {
     constexpr int kMostThreads = 1024;
-    add_list(command, "--feed", arguments_.feeds, "FEED",
-             "NAME=FILE.npy, FILE.npz, NAME=[[1,2],[3,4]] or random; repeatable");
+    add_feeds(command);
     CLI::Option* mesh = command.add_option("--mesh", arguments_.mesh, "Run on this many ranks")->type_name("N");
     add_list(command, "--shard", arguments_.run.shards, "NAME=S0|R",
              "Place a value, or a glob of inputs and parameters; repeatable")
         ->needs(mesh);
     command.add_option("--threads", arguments_.run.threads, "Default: the cores that this process may use")
         ->check(CLI::Range(1, kMostThreads));
-    command.add_option("--seed", arguments_.run.seed, "For random ops and generated feeds");
     add_path(command, "--startup", arguments_.startup, "A program to run once first, for the parameters' values");
     command.add_flag_callback(
         "--no-optimize", [this] { arguments_.run.optimize = false; }, "No fusion or rewriting");
@@ -92,13 +103,18 @@ class CommandLine {
   }
 
   void add_translate() {
-    CLI::App& command = *add_command("translate", "Write a program as PIR JSON, with its weights beside it",
+    CLI::App& command = *add_command("translate", "Write a program in another format, with its weights beside it",
                                      "translate inference.pdmodel -o new/inference.json", translate);
     add_model(command);
-    add_path(command, "-o,--output", arguments_.job.output, "The .json file to write")->required();
-    command.add_option("--target")
-        ->description("Who must be able to run it; one file serves all of these")
-        ->check(CLI::IsMember({"3.0", "3.1", "3.2", "3.3", "pirogue"}));
+    add_path(command, "-o,--output", arguments_.job.output, "The .json, .pdmodel or .pir file to write")->required();
+    command
+        .add_option("--target", arguments_.target,
+                    "Who must be able to run it; default: every 3.x for .json, 2.6 for .pdmodel")
+        ->check(CLI::IsMember({"2.6", "3.0", "3.1", "3.2", "3.3", "pirogue"}));
+    CLI::Option* verify = command.add_flag("--verify", arguments_.verify,
+                                           "Run both on given or random feeds; write nothing if they differ");
+    add_feeds(command)->needs(verify);
+    add_tolerances(command, verify);
   }
 
   void add_run() {
@@ -113,8 +129,7 @@ class CommandLine {
         ->excludes(batches);
     CLI::Option* expect =
         add_path(command, "--expect", job.expect, "Compare the outputs with this .npz file; status 1 if they differ");
-    command.add_option("--rtol", job.tolerance.relative, "Default: 1e-4")->check(CLI::NonNegativeNumber)->needs(expect);
-    command.add_option("--atol", job.tolerance.absolute, "Default: 1e-5")->check(CLI::NonNegativeNumber)->needs(expect);
+    add_tolerances(command, expect);
     add_path(command, "--report", job.report, "Write the collectives, and each rank's memory and arithmetic, as JSON");
   }
 
@@ -136,6 +151,25 @@ class CommandLine {
                                      "inspect inference.pdmodel", inspect);
     add_model(command);
     add_json(command);
+  }
+
+  void add_diff() {
+    CLI::App& command = *add_command("diff", "Compare two programs, or two tensor files; status 1 if they differ",
+                                     "diff inference.pdmodel new/inference.json", diff);
+    add_path(command, "A", arguments_.model.path, "A program or its folder, or a .npy or .npz file")->required();
+    add_path(command, "B", arguments_.other, "Another, which counts as the reference")->required();
+    command.add_flag("--structure-only", arguments_.diff.structure_only, "Leave the weights out");
+    command
+        .add_option_function<double>(
+            "--rtol", [this](double value) { arguments_.diff.relative = value; },
+            "Default: 1e-4 for tensor files, 0 for weights")
+        ->check(CLI::NonNegativeNumber);
+    command
+        .add_option_function<double>(
+            "--atol", [this](double value) { arguments_.diff.absolute = value; },
+            "Default: 1e-5 for tensor files, 0 for weights")
+        ->check(CLI::NonNegativeNumber);
+    command.add_flag("--quiet", arguments_.job.quiet, "Say nothing if they are alike");
   }
 
   void add_bench() {

@@ -1,5 +1,7 @@
 #include "libconvert/formats/file_kind.h"
 
+#include "libconvert/formats/pir_text.h"
+
 namespace pirogue {
 
 using namespace std::string_view_literals;
@@ -19,6 +21,10 @@ FileKind sniff(std::string_view bytes) {
     return FileKind::kLegacyProgram;
   const size_t first = bytes.find_first_not_of(" \t\r\n\xef\xbb\xbf");
   if (first == std::string_view::npos) return FileKind::kEmpty;
+  size_t heading = first;
+  while (heading < bytes.size() && bytes.substr(heading).starts_with("//"))
+    heading = bytes.find_first_not_of(" \t\r\n", bytes.find('\n', heading));
+  if (heading < bytes.size() && bytes.substr(heading).starts_with(kTextHeading)) return FileKind::kTextProgram;
   return bytes[first] == '{' ? FileKind::kJson : bytes[first] == '<' ? FileKind::kWebPage : FileKind::kUnknown;
 }
 
@@ -27,6 +33,7 @@ Error wrong_kind(FileKind kind, std::string_view wanted) {
   switch (kind) {
     case FileKind::kEmpty: return is("an empty file");
     case FileKind::kJson: return is("a JSON file");
+    case FileKind::kTextProgram:
     case FileKind::kLegacyProgram: return is("a Paddle program");
     case FileKind::kWeights:
       return is("a weights file").with_hint("the program is the .pdmodel or .json file beside it");

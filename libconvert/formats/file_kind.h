@@ -11,6 +11,7 @@ enum class FileKind : uint8_t {
   kEmpty,
   kJson,
   kLegacyProgram,
+  kTextProgram,
   kWeights,
   kNpy,
   kZip,

@@ -88,7 +88,6 @@ class Reader {
     require(array_at(region, "blocks").size() <= 1, "a region has several blocks");
     for (const json& node : array_at(region, "blocks")) {
       const int64_t index = blocks_++;
-      const size_t outer_values = visible_.size();
       for (const json& argument : array_at(node, "args")) block.arguments.push_back(define(argument, "#"));
       for (const json& op_node : node.at("ops").get_ref<const json::array_t&>()) {
         ir::Op& op = *block.ops.emplace_back(std::make_unique<ir::Op>());
@@ -103,7 +102,6 @@ class Reader {
           throw Error("{}: it is malformed: {}", op.source, error.what());
         }
       }
-      for (; visible_.size() > outer_values; visible_.pop_back()) values_[visible_.back()] = nullptr;
     }
   }
 
@@ -114,7 +112,6 @@ class Reader {
     value->name = node.value(kValueNameKey, "");
     value->type.lod_levels = node.value(kLodLevelsKey, 0);
     require(values_.emplace(id, value).second, "it defines %{} a second time", id);
-    visible_.push_back(id);
     return value;
   }
 
@@ -132,7 +129,6 @@ class Reader {
       const auto id = operand.at("%").get<int64_t>();
       const auto found = values_.find(id);
       require(id == 0 || found != values_.end(), "it reads %{}, which no earlier op defines", id);
-      require(id == 0 || found->second != nullptr, "it reads %{}, which belongs to another region", id);
       op.operands.push_back(id == 0 ? nullptr : found->second);
     }
     for (const json& attribute : array_at(node, "A")) {
@@ -144,8 +140,7 @@ class Reader {
   }
 
   ir::Program& program_;
-  std::unordered_map<int64_t, ir::Value*> values_;  // null once its region has ended
-  std::vector<int64_t> visible_;
+  std::unordered_map<int64_t, ir::Value*> values_;
   int64_t blocks_ = 0;
 };
 
@@ -159,7 +154,8 @@ int64_t read_pir_json(std::string_view text, ir::Program& program) try {
   const auto version = header.at("version").get<int64_t>();
   require(version >= 1 && version <= kNewestJsonVersion, "the format's version is {}; only 1 to {} are known", version,
           kNewestJsonVersion);
-  if (version > 1 || header.value(kSemanticsKey, "") == kNewSemantics) program.semantics = ir::Semantics::kFrom31;
+  if (header.value(kSemanticsKey, version > 1 ? kNewSemantics : kOldSemantics) == kNewSemantics)
+    program.semantics = ir::Semantics::kFrom31;
   Reader(program).read_region(file.at("program").at("regions").at(0), program.body, 0);
   return version;
 } catch (const json::parse_error& error) {

@@ -85,6 +85,14 @@ std::string attribute_json(FieldType type, const ir::Attribute& value) {
   }
 }
 
+// Later releases widened some attributes.
+FieldType lossless(FieldType type, const ir::Attribute& value) {
+  if (type == FieldType::kF32 && !value.is_float32()) return FieldType::kF64;
+  const bool is_wide_list = type == FieldType::kF32s && value.is<ir::Attribute::List>() &&
+                            !std::ranges::all_of(value.list(), &ir::Attribute::is_float32);
+  return is_wide_list ? FieldType::kF64s : type;
+}
+
 std::string op_tag(std::string_view name) {
   const std::string_view dialect = name.substr(0, name.find('.'));
   const auto* known = std::ranges::find(kJsonDialects, dialect);
@@ -94,7 +102,7 @@ std::string op_tag(std::string_view name) {
 
 class Writer {
  public:
-  explicit Writer(const ir::Program& program) : ids_(program.value_count()) {}
+  Writer(const ir::Program& program, const Target& target) : target_(target), ids_(program.value_count()) {}
 
   std::string region_json(const ir::Block& block) {
     const int64_t number = regions_++;
@@ -116,8 +124,12 @@ class Writer {
                          string_json(op.attribute("parameter_name").text()), result_json(op.results[0], false),
                          op.attribute("persistable").flag());
     }
-    const std::string attributes = array_json(op.signature->attributes, [&](const Field& field) {
-      return fmt::format(R"({{"AT":{},"N":"{}"}})", attribute_json(field.type, attribute(op, field.name)), field.name);
+    const auto [fields, is_new] = fields_.try_emplace(op.signature);
+    if (is_new) fields->second = attributes_in(target_.oldest, *op.signature);
+    const std::string attributes = array_json(fields->second, [&](const Field& field) {
+      const ir::Attribute value = attribute(op, field);
+      const FieldType type = target_.is_pirogue ? lossless(field.type, value) : field.type;
+      return fmt::format(R"({{"AT":{},"N":"{}"}})", attribute_json(type, value), field.name);
     });
     const std::string operands = array_json(op.operands, [&](const ir::Value* operand) {
       return fmt::format(R"({{"%":{}}})", operand != nullptr ? ids_[operand->index] : 0);
@@ -133,7 +145,8 @@ class Writer {
   }
 
   // Some attributes only repeat what the program says elsewhere.
-  ir::Attribute attribute(const ir::Op& op, std::string_view name) {
+  ir::Attribute attribute(const ir::Op& op, const Field& field) {
+    const std::string_view name = field.name;
     if (op.name == ir::kOutputOp && name == "col") return outputs_++;
     if (op.name == ir::kInputOp && name == "dtype") return op.results[0]->type.tensor().dtype;
     if (op.name == ir::kInputOp && name == "shape") {
@@ -141,7 +154,7 @@ class Writer {
       for (const Dim size : op.results[0]->type.tensor().shape) sizes.push_back(size.value_or(-1));
       return sizes;
     }
-    return op.attribute(name);
+    return field.fallback && find_named(op.attributes, name) == nullptr ? *field.fallback : op.attribute(name);
   }
 
   std::string result_json(const ir::Value* result, bool with_name, bool optional = false) {
@@ -153,6 +166,8 @@ class Writer {
                        own_keys);
   }
 
+  Target target_;
+  std::map<const Signature*, std::vector<Field>> fields_;
   std::vector<int64_t> ids_;
   int64_t last_id_ = 0;
   int64_t last_argument_id_ = 0;
@@ -162,13 +177,15 @@ class Writer {
 
 }  // namespace
 
-std::string write_pir_json(const ir::Program& program) {
+std::string write_pir_json(const ir::Program& program, const Target& target) {
+  const auto version = static_cast<int>(target.oldest);
   const bool is_new = program.semantics == ir::Semantics::kFrom31;
-  return fmt::format(R"({{"base_code":{{"magic":"pir",{}"trainable":true,"version":1}},)"
-                     R"("program":{{"regions":[{}]}}}})"
+  const std::string semantics =
+      is_new == (version > 1) ? ""
+                              : fmt::format(R"("{}":"{}",)", kSemanticsKey, is_new ? kNewSemantics : kOldSemantics);
+  return fmt::format(R"({{"base_code":{{"magic":"pir",{}"trainable":true,"version":{}}},"program":{{"regions":[{}]}}}})"
                      "\n",
-                     is_new ? fmt::format(R"("{}":"{}",)", kSemanticsKey, kNewSemantics) : "",
-                     Writer(program).region_json(program.body));
+                     semantics, version, Writer(program, target).region_json(program.body));
 }
 
 }  // namespace pirogue

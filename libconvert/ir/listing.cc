@@ -1,35 +1,60 @@
 #include "libconvert/ir/listing.h"
 
+#include <charconv>
+#include <cmath>
+
+#include "libconvert/ir/words.h"
+
 #include <unordered_map>
 
 namespace pirogue {
 namespace {
 
-void describe_values(const std::vector<ir::Value*>& values, ListingLine& line) {
-  std::vector<std::string> types;
-  std::vector<std::string> names;
+// A number that float32 holds is shown with as few digits as that needs, and marked if a double would read them
+// otherwise.
+std::string attribute_text(const ir::Attribute& value) {
+  if (value.is<ir::Attribute::List>()) {
+    std::vector<std::string> items;
+    for (const ir::Attribute& item : value.list()) items.push_back(attribute_text(item));
+    return fmt::format("[{}]", fmt::join(items, ", "));
+  }
+  std::string text = name_of(value);
+  if (!value.is<double>() || !std::isfinite(value.real())) return text;
+  if (text.find_first_of(".e") == std::string::npos) text += ".0";
+  double read = 0;
+  std::from_chars(text.data(), text.data() + text.size(), read);
+  return read == value.real() ? text : text + 'f';
+}
+
+std::string word(const std::string& name) {
+  const bool is_plain = !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+                        std::ranges::all_of(name, is_word_character);
+  return is_plain ? name : quote(name);
+}
+
+void describe_values(const std::vector<ir::Value*>& values, bool with_names, ListingLine& line) {
   for (const ir::Value* value : values) {
     line.results.push_back(fmt::format("%{}", value->id));
-    types.push_back(name_of(value->type));
-    if (!value->name.empty()) names.push_back(quote(value->name));
+    line.types += (line.types.empty() ? "" : ", ") + name_of(value->type);
+    if (with_names && !value->name.empty()) line.types += ' ' + quote(value->name);
   }
-  line.types = fmt::format("{}", fmt::join(types, ", "));
-  line.comment = fmt::format("{}", fmt::join(names, ", "));
 }
 
 void list_block(const ir::Block& block, int depth, Listing& listing) {
   for (const auto& op : block.ops) {
-    ListingLine line{.op = op->name, .depth = depth};
-    describe_values(op->results, line);
+    ListingLine line{.op = word(op->name), .depth = depth};
+    describe_values(op->results, op->name != ir::kInputOp && op->name != ir::kParameterOp, line);
     for (const ir::Value* operand : op->operands) {
       line.operands.push_back(operand != nullptr ? fmt::format("%{}", operand->id) : "_");
     }
     for (const auto& [key, value] : op->attributes) {
-      line.attributes += fmt::format("{}{} = {}", line.attributes.empty() ? "" : ", ", key, value);
+      if (op->signature != nullptr && std::ranges::count(op->signature->attributes, key, &Field::name) == 0) continue;
+      line.attributes +=
+          fmt::format("{}{} = {}", line.attributes.empty() ? "" : ", ", word(key), attribute_text(value));
     }
     listing.push_back(std::move(line));
     for (const ir::Block& region : op->regions) {
-      describe_values(region.arguments, listing.emplace_back(ListingLine{.op = "region", .depth = depth + 1}));
+      describe_values(region.arguments, true, listing.emplace_back(ListingLine{.op = "region", .depth = depth + 1}));
       list_block(region, depth + 2, listing);
     }
   }

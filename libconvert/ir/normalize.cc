@@ -22,7 +22,7 @@ void respell(Program& program, Op& op) {
 
 void normalize(Program& program) {
   walk(program.body, [&](Op& op) { respell(program, op); });
-  verify_structure(program);
+  verify(program);
   std::vector<std::pair<std::string, Value*>> shadows;
   std::erase_if(program.body.ops, [&](const std::unique_ptr<Op>& op) {
     within(name_of(op->source), [&] {

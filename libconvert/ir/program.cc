@@ -10,14 +10,17 @@ const TensorType& Type::tensor() const {
 std::string name_of(const Type& type) {
   switch (type.kind) {
     case Type::Kind::kNone: return "none";
-    case Type::Kind::kTensor: return name_of(type.tensors[0]);
+    case Type::Kind::kTensor:
+      return name_of(type.tensors[0]) + (type.lod_levels > 0 ? fmt::format(" lod {}", type.lod_levels) : "");
     case Type::Kind::kList: return fmt::format("list<{}>", fmt::join(type.tensors, ", "));
     case Type::Kind::kArray: return fmt::format("array<{}>", fmt::join(type.tensors, ", "));
     default: return "opaque";
   }
 }
 
+// An op of the text form has no block, and its line as its position.
 std::string name_of(const Source& source) {
+  if (source.block < 0) return fmt::format("{} (line {})", source.type, source.position);
   return source.position < 0 ? source.type
                              : fmt::format("{} (block {}, op {})", source.type, source.block, source.position);
 }

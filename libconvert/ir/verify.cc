@@ -40,23 +40,61 @@ bool is_structural(const Op& op) {
          op.name.find("array") != std::string::npos;
 }
 
-void verify_block(const Block& block, bool is_body) {
-  for (const auto& op : block.ops) {
-    // Composites check their own operands, and only if they are needed.
-    if (op->signature != nullptr && is_structural(*op)) {
-      within(name_of(op->source), [&] {
+class Verifier {
+ public:
+  explicit Verifier(const Program& program) : states_(program.value_count()) {}
+
+  void verify(const Block& block, bool is_body) {
+    define(block.arguments);
+    for (const auto& op : block.ops) {
+      check(*op, [&] {
+        for (const Value* operand : op->operands) {
+          if (operand != nullptr && states_[operand->index] != State::kInSight)
+            throw Error("it reads %{}, which is not defined there", operand->id);
+        }
+        // Composites check their own operands, and only if they are needed.
+        if (op->signature == nullptr || !is_structural(*op)) return;
         verify_op(*op);
         require(op->name != kYieldOp || (!is_body && op == block.ops.back()), "it does not end a region");
         require(is_body || (op->name != kInputOp && op->name != kOutputOp && op->name != kParameterOp),
                 "it cannot stand inside a region");
       });
+      for (const Block& region : op->regions) {
+        verify(region, false);
+        // What the blocks of an op that could not be translated write, later ops may read.
+        if (op->signature != nullptr) hide(region);
+      }
+      check(*op, [&] { define(op->results); });
     }
-    for (const Block& region : op->regions) verify_block(region, false);
   }
-}
+
+ private:
+  enum class State : uint8_t { kUndefined, kInSight, kHidden };
+
+  static void check(const Op& op, absl::FunctionRef<void()> work) try { work(); } catch (Error& error) {
+    error.locate(name_of(op.source));
+    throw;
+  }
+
+  void define(const std::vector<Value*>& values) {
+    for (const Value* value : values) {
+      const State before = std::exchange(states_[value->index], State::kInSight);
+      require(before == State::kUndefined, "%{} is defined a second time", value->id);
+    }
+  }
+
+  void hide(const Block& region) {
+    for (const Value* argument : region.arguments) states_[argument->index] = State::kHidden;
+    for (const auto& op : region.ops) {
+      for (const Value* result : op->results) states_[result->index] = State::kHidden;
+    }
+  }
+
+  std::vector<State> states_;  // by value
+};
 
 }  // namespace
 
-void verify_structure(const Program& program) { verify_block(program.body, true); }
+void verify(const Program& program) { Verifier(program).verify(program.body, true); }
 
 }  // namespace pirogue::ir

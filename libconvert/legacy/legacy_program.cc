@@ -6,34 +6,15 @@
 namespace pirogue::legacy {
 namespace {
 
-enum VariableKind { kDense = 7, kFeed = 9, kFetch = 10, kArray = 13, kReader = 15, kRaw = 17 };
-
-enum AttributeKind {
-  kI32,
-  kF32,
-  kText,
-  kI32s,
-  kF32s,
-  kTexts,
-  kBoolean,
-  kBooleans,
-  kBlock,
-  kI64,
-  kBlocks,
-  kI64s,
-  kF64s,
-  kVariable,
-  kVariables,
-  kF64,
-  kScalar,
-  kScalars,
-};
+using enum VariableKind;
+using enum AttributeKind;
 
 Variable read_variable(const proto::Variable& variable) {
-  const int kind = variable.type().kind();
+  const auto kind = static_cast<VariableKind>(variable.type().kind());
   Variable result{variable.name(),
                   {ir::Type::Kind::kOther, {}},
-                  variable.persistable() && kind != kFeed && kind != kFetch && kind != kReader && kind != kRaw};
+                  variable.persistable() && kind != kFeed && kind != kFetch && kind != kReader && kind != kRaw,
+                  kind};
   const proto::Variable::Dense& dense = kind == kArray ? variable.type().array() : variable.type().dense();
   const proto::TensorDesc& desc = dense.tensor();
   const DTypeCodes* codes = find_codes(&DTypeCodes::legacy, desc.dtype());
@@ -60,7 +41,7 @@ ir::Attribute list_of(const Items& items) {
 }
 
 ir::Attribute read_value(const proto::Attribute& attribute) {
-  switch (attribute.kind()) {
+  switch (static_cast<AttributeKind>(attribute.kind())) {
     case kI32: return attribute.i32();
     case kF32: return attribute.f32();
     case kText: return attribute.text();
@@ -93,7 +74,7 @@ Slots read_slots(const google::protobuf::RepeatedPtrField<proto::Op::Slot>& slot
 
 void read_attribute(const proto::Attribute& attribute, Op& op) {
   const std::string& name = attribute.name();
-  switch (attribute.kind()) {
+  switch (static_cast<AttributeKind>(attribute.kind())) {
     case kBlock: return op.blocks.push_back(attribute.block());
     case kBlocks: return op.blocks.assign(attribute.blocks().begin(), attribute.blocks().end());
     case kVariable: return op.inputs.push_back({name, {attribute.variable()}});

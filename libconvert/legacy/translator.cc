@@ -14,6 +14,9 @@ bool is_edge(const Op& op) {
          (type.starts_with("create_") && type.ends_with("_reader"));
 }
 
+// One that pirogue wrote under its own name, for want of a legacy form.
+bool is_verbatim(const Op& op) { return op.source.type.starts_with("pd_op.") || op.source.type.starts_with("legacy."); }
+
 const std::vector<std::string>& slot_of(const Slots& slots, std::string_view slot) {
   const std::vector<std::string>* names = find_named(slots, slot);
   require(names != nullptr, "the slot {} is empty", slot);
@@ -31,6 +34,10 @@ class Translator {
 
   void translate() {
     ir::Block& body = target_.body;
+    for (const Op& op : source_.blocks[0].ops) {
+      if (op.source.type == "fetch" && find_named(op.attributes, kNewSemanticsAttribute) != nullptr)
+        target_.semantics = ir::Semantics::kFrom31;
+    }
     for (const std::string& name : by_column({"feed", "read"}, &Op::outputs)) variables_.read(name, body);
     lists_inputs_ = !target_.ops_named(ir::kInputOp).empty();
     translate_block(0, body, 0);
@@ -67,7 +74,7 @@ class Translator {
     entered_[index] = true;
     for (Op& op : source_.blocks[index].ops) {
       if (is_edge(op)) continue;
-      const Signature* row = find_legacy_signature(op.source.type);
+      const Signature* row = is_verbatim(op) ? find_signature(op.source.type) : find_legacy_signature(op.source.type);
       try {
         if (row == nullptr) {
           keep_opaque(op, block, {}, depth);
@@ -99,7 +106,7 @@ class Translator {
     const auto declared = [this](const std::string& name) { return variables_.declared_type(name); };
     const OpTranslation::Context context{target_, block, inference_, declared};
     OpTranslation translation(context, op, std::move(inputs));
-    translate_listed_op(translation, source_.version);
+    is_verbatim(op) ? translation.by_table(op.source.type) : translate_listed_op(translation, source_.version);
     for (const auto& [slot, values] : translation.outputs()) {
       const std::vector<std::string>& names = slot_of(op.outputs, slot);
       for (size_t i = 0; i < values.size(); ++i) {

@@ -16,6 +16,8 @@ class TypeInference {
   void infer(ir::Op& op);
   // Widens the declared type of a loop's argument to cover a value that it will hold. True if that changed it.
   bool admit(ir::Value& argument, const ir::Value& held);
+  // From here on, knows nothing of the value but its declared type.
+  void take_declared(const ir::Value& value);
 
  private:
   struct State {
@@ -25,7 +27,6 @@ class TypeInference {
 
   State& state(const ir::Value& value);
   bool has_doubtful_operand(const ir::Op& op);
-  void take_declared(const ir::Value& value);
   bool lower(ir::Op& op);
   void infer_steering(ir::Op& op);
   void infer_loop(ir::Op& op);

@@ -3,9 +3,12 @@
 #include "libconvert/base/mapped_file.h"
 #include "libconvert/formats/file_kind.h"
 #include "libconvert/formats/pir_json.h"
+#include "libconvert/formats/pir_text.h"
 #include "libconvert/ir/cut.h"
+#include "libconvert/ir/merge_branches.h"
 #include "libconvert/ir/normalize.h"
 #include "libconvert/ir/prune.h"
+#include "libconvert/ir/verify.h"
 #include "libconvert/legacy/translator.h"
 #include "libconvert/lower/type_inference.h"
 #include "libconvert/model/model_files.h"
@@ -15,9 +18,9 @@ namespace {
 
 void read_program(std::string_view bytes, Model& model) {
   const FileKind kind = sniff(bytes);
-  if (kind == FileKind::kJson) {
-    model.format = Format::kJson;
-    model.version = read_pir_json(bytes, *model.program);
+  if (kind == FileKind::kJson || kind == FileKind::kTextProgram) {
+    model.format = kind == FileKind::kJson ? Format::kJson : Format::kText;
+    model.version = (kind == FileKind::kJson ? read_pir_json : read_pir_text)(bytes, *model.program);
     ir::walk(model.program->body, [&](const ir::Op& op) { model.file_ops.push_back(op.source); });
     ir::normalize(*model.program);
     return infer_types(*model.program);
@@ -29,6 +32,7 @@ void read_program(std::string_view bytes, Model& model) {
     for (const legacy::Op& op : block.ops) model.file_ops.push_back(op.source);
   }
   legacy::translate(std::move(source), *model.program);
+  ir::merge_branches(*model.program);
 }
 
 void fix_shape(ir::Value& input, const Shape& shape) {
@@ -89,17 +93,26 @@ std::vector<std::filesystem::path> Model::files() const {
   return paths;
 }
 
+Model read_model(const std::filesystem::path& path, std::string_view bytes) {
+  Model model{.path = path, .program = std::make_unique<ir::Program>()};
+  within(path.string(), [&] {
+    read_program(bytes, model);
+    ir::verify(*model.program);
+    model.stored_parameters = stored_parameters(*model.program);
+  });
+  return model;
+}
+
 Model load_model(const ModelRequest& request) {
-  Model model{.path = find_program(request.path), .program = std::make_unique<ir::Program>()};
+  const std::filesystem::path path = find_program(request.path);
+  Model model = read_model(path, MappedFile(path).bytes());
   ir::Program& program = *model.program;
-  const MappedFile file(model.path);
-  within(model.path.string(), [&] {
-    read_program(file.bytes(), model);
-    model.stored_parameters = stored_parameters(program);
+  within(path.string(), [&] {
     if (!request.fetch.empty()) ir::set_outputs(program, request.fetch);
     const bool stays_whole =
         (request.keep_unneeded_ops && request.fetch.empty()) || program.ops_named(ir::kOutputOp).empty();
     if (!stays_whole) ir::remove_dead_ops(program);
+    ir::verify(program);
   });
 
   if (request.skip_weights) return model;

@@ -19,7 +19,7 @@ struct ModelRequest {
   bool skip_weights = false;
 };
 
-enum class Format : uint8_t { kLegacy, kJson };
+enum class Format : uint8_t { kLegacy, kJson, kText };
 
 // A saved program in our IR, typed and cut to the outputs asked for, and its weights if it has any.
 struct Model {
@@ -39,6 +39,9 @@ struct Model {
 };
 
 Model load_model(const ModelRequest& request);
+
+// A whole program without weights, from what a file of that name would hold.
+Model read_model(const std::filesystem::path& path, std::string_view bytes);
 
 ParameterTypes stored_parameters(const ir::Program& program);
 

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 // A file with a program's own suffix counts whatever it holds, so that its reader can say what is wrong with it.
 bool is_program(const fs::path& path) {
   if (!fs::is_regular_file(path) || path.filename().string().starts_with('.')) return false;
-  if (path.extension() == ".pdmodel" || path.filename() == "__model__") return true;
+  if (path.extension() == ".pdmodel" || path.extension() == ".pir" || path.filename() == "__model__") return true;
   if (path.extension() == ".json" && fs::exists(fs::path(path).replace_extension(".pdiparams"))) return true;
   const MappedFile file(path);
   const FileKind kind = sniff(file.bytes());
@@ -32,6 +32,7 @@ fs::path find_program(const fs::path& path) {
   // A translation beside its source shares its weights, and is the same model.
   for (const std::string& name : std::set(names)) {
     if (name.ends_with(".pdmodel")) names.erase(fs::path(name).replace_extension(".json"));
+    if (!name.ends_with(".pir")) names.erase(fs::path(name).replace_extension(".pir"));
   }
   require(!names.empty(), "there is no Paddle program in the folder {}", path.string());
   if (names.size() > 1) {

@@ -6,10 +6,10 @@ namespace pirogue {
 
 std::string name_of(const Obstacle& obstacle) {
   const ir::Source& first = obstacle.first;
-  const std::string count = obstacle.count > 1 ? fmt::format("{} times, first at ", obstacle.count) : "";
-  const std::string place =
-      first.position < 0 ? "" : fmt::format(" ({}block {}, op {})", count, first.block, first.position);
-  return fmt::format("{}{}: {}", first.type, place, obstacle.reason);
+  std::string place = name_of(first);
+  if (obstacle.count > 1 && first.position >= 0)
+    place.insert(first.type.size() + 2, fmt::format("{} times, first at ", obstacle.count));
+  return fmt::format("{}: {}", place, obstacle.reason);
 }
 
 std::vector<Obstacle> find_obstacles(const ir::Program& program, Doubts doubts) {
@@ -27,13 +27,16 @@ std::vector<Obstacle> find_obstacles(const ir::Program& program, Doubts doubts) 
   return obstacles;
 }
 
+void require_outputs(const Model& model) {
+  if (model.program->ops_named(ir::kOutputOp).empty())
+    throw Error("{}: the program names no outputs", model.path.string()).with_hint("choose some with --fetch");
+}
+
 void require_usable(const Model& model, Doubts doubts) {
   const std::vector<Obstacle> obstacles = find_obstacles(*model.program, doubts);
   require(obstacles.empty(), "{}: some of its ops cannot be translated or run:\n  {}", model.path.string(),
           fmt::join(obstacles, "\n  "));
-  if (model.program->ops_named(ir::kOutputOp).empty()) {
-    throw Error("{}: the program names no outputs", model.path.string()).with_hint("choose some with --fetch");
-  }
+  if (model.program->ops_named(ir::kUpdateOp).empty()) require_outputs(model);
 }
 
 }  // namespace pirogue

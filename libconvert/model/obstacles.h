@@ -23,7 +23,9 @@ enum class Doubts : uint8_t {
 
 std::vector<Obstacle> find_obstacles(const ir::Program& program, Doubts doubts);
 
-// Throws if the model has any obstacle, naming them all, or has no outputs.
+void require_outputs(const Model& model);
+
+// Throws if the model has any obstacle, naming them all, or neither gives outputs nor updates parameters.
 void require_usable(const Model& model, Doubts doubts);
 
 }  // namespace pirogue

@@ -1,9 +1,7 @@
 #include "libconvert/model/save.h"
 
 #include "libconvert/base/mapped_file.h"
-#include "libconvert/formats/pir_json.h"
 #include "libconvert/model/model_files.h"
-#include "libconvert/model/obstacles.h"
 
 namespace pirogue {
 namespace {
@@ -25,7 +23,11 @@ void save_weights(const Model& model, const fs::path& program_path, OutputFiles&
   const ParameterTypes parameters = stored_parameters(*model.program);
   const std::vector<fs::path> own = model.files();
   const bool is_own = std::ranges::any_of(own, [&](const fs::path& file) { return same_file(file, path); });
-  const fs::path neighbour = fs::path(program_path).replace_extension(".pdmodel");
+  fs::path neighbour;  // another program that the file belongs to
+  for (const char* suffix : {".pir", ".json", ".pdmodel"}) {
+    const fs::path other = fs::path(program_path).replace_extension(suffix);
+    if (other != program_path && fs::exists(other)) neighbour = other;
+  }
 
   // Loaders would pair the new program with whatever lies there.
   if (parameters.empty() || !model.weights_path) {
@@ -44,7 +46,7 @@ void save_weights(const Model& model, const fs::path& program_path, OutputFiles&
     throw Error("{} would be taken for the weights of {}", path.string(), model.path.string())
         .with_hint("write to another folder or name");
   }
-  if (!fs::exists(path) || (!is_own && !fs::exists(neighbour))) return files.write(path, records);
+  if (!fs::exists(path) || (!is_own && neighbour.empty())) return files.write(path, records);
   if (holds_just(path, records)) return;
   throw Error("{} needs other weights than {} holds, and that file belongs to {}", program_path.string(), path.string(),
               (is_own ? model.path : neighbour).string())
@@ -53,12 +55,9 @@ void save_weights(const Model& model, const fs::path& program_path, OutputFiles&
 
 }  // namespace
 
-void save_model(const Model& model, const fs::path& path, OutputFiles& files) {
-  require(path.extension() == ".json", "cannot write {}: only PIR JSON is written, and its suffix is .json",
-          path.string());
-  require_usable(model, Doubts::kCount);
+void save_model(const Model& model, std::string_view program, const fs::path& path, OutputFiles& files) {
   for (const fs::path& file : model.files()) files.protect(file);
-  files.write(path, within(model.path.string(), [&] { return write_pir_json(*model.program); }));
+  files.write(path, program);
   save_weights(model, path, files);
 }
 

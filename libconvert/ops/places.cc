@@ -17,6 +17,52 @@ Value slice_range(Value x, int64_t axis, Dim start, Dim end, Dim step) {
   return slice(x, axis, bound(start), std::max<int64_t>(ceil_div(distance, std::abs(stride)), 0), stride);
 }
 
+// Entry `place` of the integers that some tensors hold between them. Looking through a stack keeps its constants so.
+Value entry_of(const Values& parts, int64_t place) {
+  for (Value part : parts) {
+    if (place >= part.count().value()) {
+      place -= part.count().value();
+      continue;
+    }
+    while (part.as<Reshape>() != nullptr) part = part.input();
+    if (part.as<Concat>() != nullptr && part.rank() == 1) return entry_of(part->inputs, place);
+    return cast(slice(reshape(part, {part.count()}), 0, place, 1), DType::kInt64);
+  }
+  throw Error("there are fewer starts or ends than axes");
+}
+
+// As slice_range, for bounds that only the running program knows, such as a loop's counter. Only the sizes of the
+// result are asked for, and not even those of the axes that are dropped, so one compilation serves every place.
+Value slice_at_run_time(const Call& op, Value x, const Ints& axes, const Ints& steps, const Ints& dropped) {
+  Values firsts;
+  Values counts;
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const auto size = static_cast<double>(x.dim(axes[i]).value());
+    const auto step = static_cast<double>(steps[i]);
+    require(step != 0, "the step along axis {} is 0", axes[i]);
+    const auto bound = [&](Value index) {
+      return clip(where(less(index, like(index, 0)), index + size, index), step > 0 ? 0 : -1,
+                  step > 0 ? size : size - 1);
+    };
+    const Value start = entry_of(op.list("starts"), static_cast<int64_t>(i));
+    if (std::ranges::count(dropped, axes[i]) > 0) {
+      firsts.push_back(from_end(start, x.dim(axes[i])));
+      counts.push_back(like(start, 1));
+      continue;
+    }
+    const Value first = firsts.emplace_back(bound(start));
+    const Value distance = first - bound(entry_of(op.list("ends"), static_cast<int64_t>(i)));
+    counts.push_back(apply(Fn::kRelu, {apply(Fn::kFloorDivide, {distance, like(distance, step)}) * -1}));
+  }
+  const Shape sizes = op.sizes_in(concat(counts, 0));
+  for (size_t i = 0; i < axes.size(); ++i) {
+    x = firsts[i]->is_constant
+            ? slice(x, axes[i], op.sizes_in(firsts[i])[0], sizes[i], steps[i])
+            : gather(x, iota(op.graph(), sizes[i]) * static_cast<double>(steps[i]) + firsts[i], axes[i]);
+  }
+  return x;
+}
+
 // Once axes are merged, an index outside its own would pass for another, so each must have been checked.
 Places merge_indices(Value x, const Values& checked) {
   Value rows = checked.empty() ? scalar(*x->graph, DType::kInt64, 0.0) : checked[0];
@@ -29,6 +75,11 @@ Places merge_indices(Value x, const Values& checked) {
 
 Value slice_axes(const Call& op, Value x, const Shape& steps, const Ints& dropped) {
   const Ints axes = op.ints("axes");
+  const auto varies = [&](std::string_view name) {
+    return !std::ranges::all_of(op.list(name), [](Value bound) { return bound->is_constant; });
+  };
+  if (op.is_running() && !axes.empty() && steps.size() == axes.size() && (varies("starts") || varies("ends")))
+    return slice_at_run_time(op, x, axes, known_sizes(steps), dropped);
   const Shape starts = op.dims("starts");
   Shape ends = op.dims("ends");
   require(starts.size() == axes.size() && ends.size() == axes.size() && steps.size() == axes.size(),

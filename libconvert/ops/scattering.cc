@@ -17,13 +17,14 @@ Value put(Value x, const Places& places, Value updates, std::optional<Reduction>
 }
 
 // The shape that Python's indexing gives a region: integers drop their axes, and each None adds one.
-Shape indexed_shape(Value region, const Ints& dropped, const Ints& added) {
+Shape indexed_shape(const Shape& region, const Ints& dropped, const Ints& added) {
+  const int64_t rank = std::ssize(region);
   Shape shape;
-  for (int64_t axis = 0; axis <= region.rank(); ++axis) {
+  for (int64_t axis = 0; axis <= rank; ++axis) {
     for (const int64_t place : added) {
-      if (std::clamp<int64_t>(place, 0, region.rank()) == axis) shape.push_back(1);
+      if (std::clamp<int64_t>(place, 0, rank) == axis) shape.push_back(1);
     }
-    if (axis < region.rank() && std::ranges::count(dropped, axis) == 0) shape.push_back(region.dim(axis));
+    if (axis < rank && std::ranges::count(dropped, axis) == 0) shape.push_back(region[axis]);
   }
   return shape;
 }
@@ -31,11 +32,19 @@ Shape indexed_shape(Value region, const Ints& dropped, const Ints& added) {
 Value set_value(const Call& op, Value values) {
   const Value x = op.input("x");
   const Ints dropped = op.ints("decrease_axes");
-  const Value everywhere = reshape(iota(op.graph(), x.count()), x.shape());
-  const Value region = slice_axes(op, everywhere, op.dims("steps"), dropped);
-  if (region.count() == 0) return x;
-  return put(x, {x.rank(), reshape(region, indexed_shape(region, dropped, op.ints("none_axes")))},
-             cast(values, x.dtype()));
+  // The axes after the last that is cut stay whole, as rows.
+  int64_t cut_axes = 0;
+  for (const int64_t axis : op.ints("axes")) cut_axes = std::max(cut_axes, checked_axis(axis, x.rank()) + 1);
+  Shape shape = x.shape();
+  std::fill(shape.begin() + cut_axes, shape.end(), 1);
+  const Value rows = slice_axes(op, reshape(iota(op.graph(), element_count(shape)), shape), op.dims("steps"), dropped);
+  Shape region = x.shape();
+  std::copy_n(rows.shape().begin(), cut_axes, region.begin());
+  if (element_count(region) == 0) return x;
+  const Shape indexed = indexed_shape(region, dropped, op.ints("none_axes"));
+  while (values.rank() > std::ssize(indexed) && values.dim(0) == 1) values = squeeze(values, 0);
+  return put(x, {cut_axes, reshape(rows, {region.begin(), region.begin() + cut_axes})},
+             reshape(broadcast(cast(values, x.dtype()), indexed), region));
 }
 
 Value set_listed_values(const Call& op) {

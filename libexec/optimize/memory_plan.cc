@@ -30,8 +30,13 @@ class FirstFit {
 
 int64_t space_for(core::Value value) { return round_up(std::max<int64_t>(value.type().bytes(), 1), kCacheLine); }
 
-// A chain may overwrite an operand that it reads only at the place it writes.
+// A chain may overwrite an operand that it reads only at the place it writes, and a scatter the tensor that it changes.
 bool may_overwrite(const Task& task, core::Value base) {
+  if (task.op.as<core::Scatter>() != nullptr) {
+    const Access& target = task.operands[0];
+    return target.base == base && target.value.count() == base.count() &&
+           std::ranges::count(task.operands, base, &Access::base) == 1;
+  }
   return !task.chain.empty() && base.dtype() == DType::kFloat32 && base.count() == task.result.value.count() &&
          std::ranges::all_of(task.operands, [&](const Access& operand) {
            return operand.base != base || (operand.value.shape() == task.result.value.shape() && operand.is_dense());

@@ -26,6 +26,7 @@ Context::Context(const Model& model, const RunOptions& options)
       pool(options.threads > 0 ? options.threads : cpu::available_cores()),
       constants(model.weights, pool) {
   require_usable(model, Doubts::kIgnore);
+  require_outputs(model);
   std::set<std::string_view> updated;
   ir::walk(model.program->body, [&](const ir::Op& op) {
     for (const ir::Value* result : op.results) definers[result->index] = &op;

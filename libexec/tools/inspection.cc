@@ -36,7 +36,7 @@ std::vector<std::pair<std::string, int64_t>> op_counts(const Model& model) {
 // Legacy files state the release that saved them, or 0.
 std::string version_text(const Model& model) {
   const int64_t version = model.version;
-  if (model.format == Format::kJson || version < 1000000) return std::to_string(version);
+  if (model.format != Format::kLegacy || version < 1000000) return std::to_string(version);
   return fmt::format("{}.{}.{}", version / 1000000, version / 1000 % 1000, version % 1000);
 }
 
@@ -58,10 +58,11 @@ std::string inspection_text(const Model& model) {
     values += element_count(type.shape).value_or(0);
     bytes += (element_count(type.shape) * size_of(type.dtype)).value_or(0);
   }
-  std::string text = fmt::format(
-      "program     {}\nformat      {}, version {}\nweights     {}\nparameters  {} ({} values, {} bytes)\n",
-      model.path.string(), model.format == Format::kJson ? "PIR JSON" : "legacy", version_text(model),
-      model.weights_path ? model.weights_path->string() : "none", model.stored_parameters.size(), values, bytes);
+  std::string text =
+      fmt::format("program     {}\nformat      {}, version {}\nweights     {}\nparameters  {} ({} values, {} bytes)\n",
+                  model.path.string(), std::array{"legacy", "PIR JSON", "text"}[static_cast<size_t>(model.format)],
+                  version_text(model), model.weights_path ? model.weights_path->string() : "none",
+                  model.stored_parameters.size(), values, bytes);
   text += section("inputs", ports(model, ir::kInputOp)) + section("outputs", ports(model, ir::kOutputOp)) +
           section(fmt::format("ops ({})", model.file_ops.size()), op_counts(model));
   const std::vector<Obstacle> obstacles = find_obstacles(*model.program, Doubts::kCount);
@@ -71,12 +72,15 @@ std::string inspection_text(const Model& model) {
 }
 
 std::string inspection_json(const Model& model) {
-  Json result{
-      {"program", model.path.string()}, {"format", model.format == Format::kJson ? "json" : "legacy"},
-      {"version", model.version},       {"weights", model.weights_path ? Json(model.weights_path->string()) : Json()},
-      {"inputs", Json::array()},        {"outputs", Json::array()},
-      {"parameters", Json::array()},    {"ops", Json::object()},
-      {"unsupported", Json::array()}};
+  Json result{{"program", model.path.string()},
+              {"format", std::array{"legacy", "json", "text"}[static_cast<size_t>(model.format)]},
+              {"version", model.version},
+              {"weights", model.weights_path ? Json(model.weights_path->string()) : Json()},
+              {"inputs", Json::array()},
+              {"outputs", Json::array()},
+              {"parameters", Json::array()},
+              {"ops", Json::object()},
+              {"unsupported", Json::array()}};
   for (const auto& [name, type] : ports(model, ir::kInputOp)) result["inputs"].push_back(port_json(name, type));
   for (const auto& [name, type] : ports(model, ir::kOutputOp)) result["outputs"].push_back(port_json(name, type));
   for (const auto& [name, type] : model.stored_parameters)
