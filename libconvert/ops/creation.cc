@@ -18,11 +18,14 @@ Value fill(const Call& op) {
   return broadcast(op.scalar("value", x.dtype()), x.shape());
 }
 
-Value full_batch_size_like(const Call& op) {
+// A batch with offsets is as large as its number of sequences, and only a feed tells whether it has any.
+Results full_batch_size_like(const Call& op) {
+  const int64_t axis = op.integer("input_dim_idx");
+  const bool counts_sequences = axis == 0 && (!op.is_running() || !op.lod("input").empty());
   Shape shape = op.dims("shape");
   shape[checked_axis(op.integer("output_dim_idx"), std::ssize(shape))] =
-      op.input("input").dim(op.integer("input_dim_idx"));
-  return broadcast(op.scalar("value", op.dtype("dtype")), shape);
+      counts_sequences ? op.offsets("input").dim(0) - 1 : op.input("input").dim(axis);
+  return {Item(broadcast(op.scalar("value", op.dtype("dtype")), shape), {})};
 }
 
 Value copy(const Call& op) { return op.input("x"); }
