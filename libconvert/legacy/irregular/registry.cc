@@ -28,6 +28,7 @@ const Irregular* find_irregular(std::string_view type) {
 }
 
 // Before 2.5 there were no 0-d tensors: an op gave shape [1] in their place, and the ops after it count on that.
+// `mean` gives a loss, which is left as Paddle gives it now.
 void keep_one_dimension(OpTranslation& op) {
   if (find_named(op.outputs(), "Out") == nullptr || !op.output("Out")->type.is_tensor()) return;
   if (rank_of(op.output("Out")) == 0 && op.declared_output("Out").tensor().rank() == 1) {
@@ -44,7 +45,7 @@ void translate_listed_op(OpTranslation& op, int64_t version) {
     op.by_table();
   }
   constexpr int64_t kFirstWithScalars = 2005000;
-  if (version < kFirstWithScalars) keep_one_dimension(op);
+  if (version < kFirstWithScalars && op.type() != "mean") keep_one_dimension(op);
 }
 
 }  // namespace pirogue::legacy
