@@ -1,4 +1,4 @@
-// Fused ops on sequences that Paddle 3 has only in parts.
+// Ops on sequences that Paddle 3 has only in parts, or takes in one form only.
 #include "libconvert/legacy/irregular/registry.h"
 
 namespace pirogue::legacy {
@@ -27,7 +27,19 @@ void expand_into_dense_layer(OpTranslation& op) {
   op.set_output("Out", {activation == "identity" ? y : op.emit(activation, {y})});
 }
 
+// Paddle 3 fails unless there is both a `y` and a `target_lod`, although it then reads only `y`.
+void lod_reset(OpTranslation& op) {
+  const Ints offsets = op.attribute("target_lod", Ints{}).ints();
+  if (!op.has_input("Y")) {
+    const ir::Attributes listed{{"shape", Ints{std::ssize(offsets)}}, {"dtype", DType::kInt32}, {"values", offsets}};
+    op.set_input("Y", {op.emit("assign_value", {}, listed)});
+  }
+  if (offsets.empty()) op.set_attribute("target_lod", Ints{0});
+  op.by_table();
+}
+
 constexpr Irregular kOps[] = {
+    {"lod_reset", lod_reset},
     {"fused_embedding_seq_pool", embed_and_pool},
     {"fusion_seqexpand_concat_fc", expand_into_dense_layer},
 };
