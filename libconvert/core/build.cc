@@ -1,13 +1,15 @@
 #include "libconvert/core/build.h"
 
 #include "libconvert/base/axes.h"
+#include "libconvert/core/complex.h"
 
 namespace pirogue::core {
 
 Value literal(Graph& graph, Tensor value) { return graph.add(Literal{std::move(value)}); }
 
 Value like(Value x, double value) {
-  return literal(*x->graph, Tensor::of<double>({x.dtype(), Shape(x.rank(), 1)}, {&value, 1}));
+  const TensorType type{part_dtype(x.dtype()), Shape(x.rank(), 1)};
+  return cast(literal(*x->graph, Tensor::of<double>(type, {&value, 1})), x.dtype());
 }
 
 Value unknown(Graph& graph, TensorType type) {
@@ -33,6 +35,7 @@ bool is_number(Value x, double number) {
 }
 
 Value apply(Fn fn, Values operands) {
+  if (is_complex(operands.back().dtype())) return complex_apply(fn, operands);
   int64_t rank = 0;
   for (const Value operand : operands) rank = std::max(rank, operand.rank());
   for (Value& operand : operands) operand = with_rank(operand, rank);
@@ -41,6 +44,7 @@ Value apply(Fn fn, Values operands) {
 
 Value cast(Value x, DType dtype) {
   if (x.dtype() == dtype) return x;
+  if (is_complex(x.dtype()) || is_complex(dtype)) return complex_cast(x, dtype);
   const auto* op = x.as<Literal>();
   return op != nullptr ? literal(*x->graph, op->value.converted(dtype)) : make(Cast{dtype}, {x});
 }
@@ -139,6 +143,8 @@ Value gather(Value table, Value indices, int64_t axis) {
 
 Value scatter(Value x, Value indices, Value updates, std::optional<Reduction> reduction) {
   require(is_integer(indices.dtype()), "indices must be integers, not {}", indices.type());
+  if (is_complex(x.dtype()) && reduction == Reduction::kSum)
+    return from_pairs(scatter(to_pairs(x), indices, to_pairs(updates), reduction));
   return make(Scatter{reduction.has_value(), reduction.value_or(Reduction::kSum)},
               {x, cast(indices, DType::kInt64), updates});
 }
@@ -147,6 +153,7 @@ Value reduce(Reduction reduction, Value x, Ints axes) {
   for (int64_t& axis : axes) axis = checked_axis(axis, x.rank());
   std::ranges::sort(axes);
   axes.erase(std::unique(axes.begin(), axes.end()), axes.end());
+  if (is_complex(x.dtype())) return complex_reduce(reduction, x, axes);
   for (size_t end = axes.size(), first = end; end > 0; end = first) {
     for (first = end - 1; first > 0 && axes[first - 1] + 1 == axes[first];) --first;
     x = make(Reduce{reduction, axes[first], static_cast<int64_t>(end - first)}, {x});
@@ -165,6 +172,7 @@ Value mean(Value x, const Ints& axes) {
 
 Value matmul(Value a, Value b) {
   require(a.rank() > 0 && b.rank() > 0, "cannot multiply {} by {}", a.shape(), b.shape());
+  if (is_complex(a.dtype())) return complex_matmul(a, b);
   if (b.rank() == 1) return squeeze(matmul(a, unsqueeze(b, 1)), -1);
   if (a.rank() == 1) return squeeze(matmul(unsqueeze(a, 0), b), -2);
   const int64_t rank = std::max(a.rank(), b.rank());

@@ -65,7 +65,7 @@ ir::Attribute read_attribute(const json& node, int depth = 0) {
   const json& data = node.at("D");
   if (tag == "0.a_f32") return double{data.get<float>()};
   if (tag == "0.a_f64") return data.get<double>();
-  if (tag == "1.a_scalar") return read_attribute(data.at(1), depth + 1);
+  if (tag == "1.a_scalar") return data.size() == 2 ? read_attribute(data.at(1), depth + 1) : ir::Attribute();
   if (tag == "1.a_place") return data.at(0) == 1 ? "cpu" : "any";
   if (tag == "1.a_dtype" && text_of(data).starts_with("Undefined")) return ir::kUndefinedDType;
   return read_attribute(data, depth + 1);

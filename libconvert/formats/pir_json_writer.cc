@@ -53,6 +53,13 @@ std::string real_json(std::string_view tag, double value) {
   return fmt::format(R"({{"#":"{}","VD":"{}"}})", tag, std::isnan(value) ? "NAN" : value > 0 ? "INF" : "-INF");
 }
 
+std::string complex_json(const ir::Attribute& value) {
+  const ir::Attribute::List& parts = value.list();
+  require(parts.size() == 2 && std::isfinite(parts[0].real()) && std::isfinite(parts[1].real()),
+          "{} is not a finite complex number", value);
+  return tagged("0.a_c128", nlohmann::json::array({parts[0].real(), parts[1].real()}).dump());
+}
+
 std::string attribute_json(FieldType type, const ir::Attribute& value) {
   const auto list_of = [&](FieldType item_type) {
     const ir::Attribute::List items = value.is<ir::Attribute::List>() ? value.list() : ir::Attribute::List{value};
@@ -74,6 +81,7 @@ std::string attribute_json(FieldType type, const ir::Attribute& value) {
     case FieldType::kScalars: return list_of(FieldType::kF64);
     case FieldType::kInts: return tagged("1.a_intarray", fmt::format("[{}]", fmt::join(value.ints(), ",")));
     case FieldType::kF64:
+      if (value.is<ir::Attribute::List>()) return complex_json(value);
       if (value.is<int64_t>() && std::abs(value.real()) >= 0x1p53) return attribute_json(FieldType::kI64, value);
       return real_json("0.a_f64", value.real());
     // Paddle's kernels take a Scalar of any type, but its passes crash on any but the float32 that it writes itself.

@@ -1,3 +1,4 @@
+#include "libconvert/core/complex.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
@@ -27,8 +28,29 @@ Value celu(const Call& op) {
   return where(less(like(x, 0), x), x, apply(Fn::kExpm1, {x / alpha}) * alpha);
 }
 
+Value log_one_plus_exp(Value x) { return apply(Fn::kLog1p, {apply(Fn::kExp, {x})}); }
+
+// Here and below, Paddle orders complex numbers by their real parts.
+Value is_below(Value a, Value b) { return less(real_part(a), real_part(b)); }
+
 Value softplus(Value x, double beta, double threshold) {
-  return where(less(like(x, threshold), x * beta), x, apply(Fn::kLog1p, {apply(Fn::kExp, {x * beta})}) / beta);
+  return where(is_below(like(x, threshold), x * beta), x, log_one_plus_exp(x * beta) / beta);
+}
+
+Value soft_relu(const Call& op) {
+  const double threshold = op.real("threshold");
+  return log_one_plus_exp(clip(op.input("x"), -threshold, threshold));
+}
+
+Value softsign(const Call& op) {
+  const Value x = op.input("x");
+  return x / cast(apply(Fn::kAbs, {x}) + 1, x.dtype());
+}
+
+Value hardswish(const Call& op) {
+  const Value x = op.input("x");
+  if (!is_complex(x.dtype())) return apply(Fn::kHardSwish, {x});
+  return where(is_below(x, like(x, -3)), like(x, 0), where(is_below(x, like(x, 3)), x * (x + 3) / 6, x));
 }
 
 Value mish(const Call& op) {
@@ -47,9 +69,14 @@ Value softshrink(const Call& op) {
   return op.input("x") - clip(op.input("x"), -threshold, threshold);
 }
 
+// Of a complex number, releases take different branches of the logarithm: the principal one only from 3.1 on.
 Value logsigmoid(const Call& op) {
   const Value x = op.input("x");
-  return apply(Fn::kMinimum, {x, like(x, 0)}) - apply(Fn::kLog1p, {apply(Fn::kExp, {apply(Fn::kAbs, {x}) * -1})});
+  const Value zero = like(x, 0);
+  if (!is_complex(x.dtype())) return apply(Fn::kMinimum, {x, zero}) - log_one_plus_exp(apply(Fn::kAbs, {x}) * -1);
+  if (op.semantics() == ir::Semantics::kFrom31) return apply(Fn::kLog, {apply(Fn::kSigmoid, {x})});
+  const Value is_right = is_below(zero, x);
+  return where(is_right, zero, x) - log_one_plus_exp(where(is_right, x * -1, x));
 }
 
 Value scaled_tanh(const Call& op) {
@@ -90,7 +117,7 @@ constexpr Composite kOps[] = {
     {"relu6", [](const Call& op) { return clip(op.input("x"), 0, 6); }},
     {"leaky_relu", leaky_relu},
     {"prelu", prelu},
-    {"hardswish", unary<Fn::kHardSwish>},
+    {"hardswish", hardswish},
     {"hardsigmoid", [](const Call& op) { return clip(op.input("x") * op.real("slope") + op.real("offset"), 0, 1); }},
     {"hardtanh", [](const Call& op) { return clip(op.input("x"), op.real("t_min"), op.real("t_max")); }},
     {"swish", unary<Fn::kSwish>},
@@ -103,7 +130,8 @@ constexpr Composite kOps[] = {
     {"selu", [](const Call& op) { return elu(op.input("x"), op.real("alpha")) * op.real("scale"); }},
     {"hardshrink", hardshrink},
     {"softshrink", softshrink},
-    {"softsign", [](const Call& op) { return op.input("x") / (apply(Fn::kAbs, {op.input("x")}) + 1); }},
+    {"softsign", softsign},
+    {"soft_relu", soft_relu},
     {"tanh_shrink", [](const Call& op) { return op.input("x") - unary<Fn::kTanh>(op); }},
     {"logsigmoid", logsigmoid},
     {"stanh", scaled_tanh},

@@ -1,21 +1,9 @@
+#include "libconvert/core/complex.h"
+#include "libconvert/ops/promotion.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
 namespace {
-
-// Paddle's Python side inserts casts, but leaves them out between two floats, and for a 0-d operand.
-std::pair<Value, Value> promoted(const Call& op) {
-  const Value x = op.input("x");
-  const Value y = op.input("y");
-  if (x.dtype() == y.dtype()) return {x, y};
-  DType dtype = std::max(x.dtype(), y.dtype());
-  if (is_float(x.dtype()) == is_float(y.dtype()) && (x.rank() == 0) != (y.rank() == 0)) {
-    dtype = x.rank() == 0 ? y.dtype() : x.dtype();
-  } else if (is_float(x.dtype()) && is_float(y.dtype())) {
-    dtype = std::max(dtype, DType::kFloat32);
-  }
-  return {cast(x, dtype), cast(y, dtype)};
-}
 
 template <Fn kFn>
 Value binary(const Call& op) {
@@ -31,11 +19,14 @@ Value mirrored(const Call& op) {
 
 Value negated(Value x) { return apply(Fn::kEqual, {x, like(x, 0)}); }
 
-// Up to 3.0, floats closer than 1e-8 are equal.
+bool is_inexact(Value x) { return is_float(part_dtype(x.dtype())); }
+Value inexact(Value x) { return is_inexact(x) ? x : cast(x, DType::kFloat64); }
+
+// Up to 3.0, floats and complex numbers closer than 1e-8 are equal.
 Value equal(const Call& op) {
   const auto [x, y] = promoted(op);
   const Value same = apply(Fn::kEqual, {x, y});
-  if (!is_float(x.dtype()) || op.semantics() == ir::Semantics::kFrom31) return same;
+  if (!is_inexact(x) || op.semantics() == ir::Semantics::kFrom31) return same;
   const Value distance = cast(apply(Fn::kAbs, {x - y}), DType::kFloat64);
   return apply(Fn::kOr, {same, less(distance, like(distance, 1e-8))});
 }
@@ -95,38 +86,38 @@ Value interpolate(const Call& op) {
   return x + op.input("weight") * (op.input("y") - x);
 }
 
-Value bits(Value x) {
-  require(!is_float(x.dtype()), "bitwise ops take integers and booleans, not {}", x.type());
-  return x;
-}
-
-template <Fn kFn>
-Value bitwise(const Call& op) {
-  const auto [x, y] = promoted(op);
-  return apply(kFn, {bits(x), y});
-}
-
-Value bitwise_not(const Call& op) {
-  const Value x = bits(op.input("x"));
-  return x.dtype() == DType::kBool ? negated(x) : apply(Fn::kBitXor, {x, scalar(op.graph(), x.dtype(), int64_t{-1})});
-}
-
 Value is_nan(Value x) { return apply(Fn::kNotEqual, {x, x}); }
 
-// Compares the magnitude with infinity.
-template <Fn kFn>
+// Unlike maximum and minimum, these pass over NaN.
+template <Reduction kReduction>
+Value extreme_number(const Call& op) {
+  const auto [x, y] = promoted(op);
+  const Value x_wins = kReduction == Reduction::kMax ? apply(Fn::kLessEqual, {y, x}) : apply(Fn::kLessEqual, {x, y});
+  return where(apply(Fn::kOr, {x_wins, is_nan(y)}), x, y);
+}
+
+Value heaviside(const Call& op) {
+  const auto [x, y] = promoted(op);
+  return where(negated(x), y, cast(less(like(x, 0), x), x.dtype()));
+}
+
+// Compares the magnitude with infinity. `kJoin` makes one answer of those for the parts of a complex number.
+template <Fn kFn, Fn kJoin>
 Value against_infinity(const Call& op) {
+  const auto compare = [](Value x) {
+    const Value magnitude = apply(Fn::kAbs, {inexact(x)});
+    return apply(kFn, {magnitude, like(magnitude, INFINITY)});
+  };
   const Value x = op.input("x");
-  const Value magnitude = apply(Fn::kAbs, {is_float(x.dtype()) ? x : cast(x, DType::kFloat32)});
-  return apply(kFn, {magnitude, like(magnitude, INFINITY)});
+  return is_complex(x.dtype()) ? apply(kJoin, {compare(real_part(x)), compare(parts_of(x).im)}) : compare(x);
 }
 
 Value is_close(const Call& op) {
   const auto [x, y] = promoted(op);
   const DType wide = DType::kFloat64;
-  const Value allowed = op.scalar("atol", wide) + op.scalar("rtol", wide) * apply(Fn::kAbs, {cast(y, wide)});
-  const DType dtype = is_float(x.dtype()) ? x.dtype() : wide;
-  const Value excess = apply(Fn::kAbs, {cast(x, dtype) - cast(y, dtype)}) - cast(allowed, dtype);
+  const Value allowed = op.scalar("atol", wide) + op.scalar("rtol", wide) * cast(apply(Fn::kAbs, {inexact(y)}), wide);
+  const Value distance = apply(Fn::kAbs, {inexact(x) - inexact(y)});
+  const Value excess = distance - cast(allowed, distance.dtype());
   const Value close = apply(Fn::kOr, {apply(Fn::kEqual, {x, y}), apply(Fn::kLessEqual, {excess, like(excess, 1e-15)})});
   return op.flag("equal_nan") ? apply(Fn::kOr, {close, apply(Fn::kAnd, {is_nan(x), is_nan(y)})}) : close;
 }
@@ -145,6 +136,9 @@ constexpr Composite kOps[] = {
     {"divide", binary<Fn::kDivide>},
     {"maximum", extreme<Fn::kMaximum>},
     {"minimum", extreme<Fn::kMinimum>},
+    {"fmax", extreme_number<Reduction::kMax>},
+    {"fmin", extreme_number<Reduction::kMin>},
+    {"heaviside", heaviside},
     {"elementwise_pow", binary<Fn::kPower>},
     {"floor_divide", binary<Fn::kFloorDivide>},
     {"remainder", binary<Fn::kRemainder>},
@@ -168,13 +162,9 @@ constexpr Composite kOps[] = {
     {"square", [](const Call& op) { return op.input("x") * op.input("x"); }},
     {"increment", [](const Call& op) { return op.input("x") + op.real("value"); }},
     {"lerp", interpolate},
-    {"bitwise_and", bitwise<Fn::kBitAnd>},
-    {"bitwise_or", bitwise<Fn::kBitOr>},
-    {"bitwise_xor", bitwise<Fn::kBitXor>},
-    {"bitwise_not", bitwise_not},
     {"isnan", [](const Call& op) { return is_nan(op.input("x")); }},
-    {"isinf", against_infinity<Fn::kEqual>},
-    {"isfinite", against_infinity<Fn::kLess>},
+    {"isinf", against_infinity<Fn::kEqual, Fn::kOr>},
+    {"isfinite", against_infinity<Fn::kLess, Fn::kAnd>},
     {"isclose", is_close},
     {"allclose", [](const Call& op) { return everywhere(is_close(op)); }},
     {"equal_all", equal_all},

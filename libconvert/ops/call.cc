@@ -1,5 +1,6 @@
 #include "libconvert/ops/call.h"
 
+#include "libconvert/core/complex.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
@@ -149,9 +150,17 @@ bool Call::channels_last() const {
 }
 
 Value attribute_tensor(Graph& graph, const ir::Attribute& attribute, const TensorType& type) {
-  require_real(type.dtype);
   const std::span items = attribute.is<ir::Attribute::List>() ? std::span(attribute.list()) : std::span(&attribute, 1);
   require(element_count(type.shape) == std::ssize(items), "{} values do not fill {}", items.size(), type);
+  if (is_complex(type.dtype)) {
+    ir::Attribute::List parts;
+    for (const ir::Attribute& item : items) {
+      const ir::Attribute::List pair = item.is<ir::Attribute::List>() ? item.list() : ir::Attribute::List{item, 0};
+      require(pair.size() == 2, "{} is not a complex number", item);
+      parts.insert(parts.end(), pair.begin(), pair.end());
+    }
+    return from_pairs(attribute_tensor(graph, parts, pairs_type(type)));
+  }
   const auto fill = [&]<typename Wide>(Wide (ir::Attribute::*read)() const) {
     absl::InlinedVector<Wide, 8> elements;
     for (const ir::Attribute& item : items) elements.push_back((item.*read)());

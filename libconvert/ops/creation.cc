@@ -32,6 +32,7 @@ Value listed_values(const Call& op) {
 }
 
 Dim range_length(const Call& op, DType dtype) {
+  require_real(dtype);
   if (is_integer(dtype)) {
     const Dim step = op.dim("step");
     const Dim distance = op.dim("end") - op.dim("start");
@@ -58,16 +59,24 @@ Value arange(const Call& op) {
 }
 
 // Each half is counted from its own end, so that both ends are exact.
-Value linspace(const Call& op) {
+Value evenly_spaced(const Call& op, Dim count) {
   const DType dtype = op.dtype("dtype");
-  const Dim count = op.dim("number");
+  require_real(dtype);
   require(may_reach(count, 0), "cannot make {} numbers", count);
   const Value start = cast(op.scalar("start", dtype), DType::kFloat64);
   const Value stop = cast(op.scalar("stop", dtype), DType::kFloat64);
   const auto last = static_cast<double>(max(count - 1, 1).value_or(1));
   const Value step = (stop - start) / last;
   const Value place = cast(iota(op.graph(), count), DType::kFloat64);
-  return cast(where(less(place, like(place, last / 2)), start + step * place, stop + step * (place - last)), dtype);
+  return where(less(place, like(place, last / 2)), start + step * place, stop + step * (place - last));
+}
+
+Value linspace(const Call& op) { return cast(evenly_spaced(op, op.dim("number")), op.dtype("dtype")); }
+
+Value logspace(const Call& op) {
+  const DType dtype = op.dtype("dtype");
+  const Value base = cast(op.scalar("base", dtype), DType::kFloat64);
+  return cast(apply(Fn::kPower, {base, evenly_spaced(op, op.dim("num"))}), dtype);
 }
 
 Value shape64(const Call& op) { return dims_tensor(op.graph(), op.input("input").shape()); }
@@ -99,6 +108,7 @@ constexpr Composite kOps[] = {
     {"fill", fill},
     {"full_batch_size_like", full_batch_size_like},
     {"linspace", linspace},
+    {"logspace", logspace},
     {"numel", numel},
     {"is_empty", is_empty},
 };

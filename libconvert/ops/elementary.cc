@@ -37,6 +37,7 @@ Value round_to_decimals(const Call& op) {
 
 Value sign(const Call& op) {
   const Value x = op.input("x");
+  if (is_complex(x.dtype())) return where(cast(x, DType::kBool), x / cast(apply(Fn::kAbs, {x}), x.dtype()), x);
   return where(less(like(x, 0), x), like(x, 1), where(less(x, like(x, 0)), like(x, 0) - 1, x));
 }
 
@@ -50,6 +51,25 @@ Value logit(const Call& op) {
   const double margin = op.real("eps");
   const Value p = margin == 0 ? op.input("x") : clip(op.input("x"), margin, 1 - margin);
   return apply(Fn::kLog, {p / (like(p, 1) - p)});
+}
+
+Value polygamma(const Call& op, int64_t order) {
+  require(order >= 0, "the order {} is negative", order);
+  const Value x = real_function<Fn::kIdentity>(op);
+  return apply(Fn::kPolygamma, {x, like(x, static_cast<double>(order))});
+}
+
+// At 0 it is NaN up to 3.0, and since then the limit from that zero's side.
+Value digamma(const Call& op) {
+  const Value x = real_function<Fn::kIdentity>(op);
+  if (op.semantics() != ir::Semantics::kFrom31) return polygamma(op, 0);
+  return where(apply(Fn::kEqual, {x, like(x, 0)}), apply(Fn::kCopySign, {like(x, INFINITY), x * -1}), polygamma(op, 0));
+}
+
+template <Fn kScaled>
+Value bessel(const Call& op) {
+  const Value x = real_function<Fn::kIdentity>(op);
+  return apply(kScaled, {x}) * apply(Fn::kExp, {apply(Fn::kAbs, {x})});
 }
 
 constexpr Composite kOps[] = {
@@ -81,6 +101,19 @@ constexpr Composite kOps[] = {
     {"trunc", truncate},
     {"sign", sign},
     {"logit", logit},
+    {"erfinv", real_function<Fn::kErfInv>},
+    {"lgamma", real_function<Fn::kLgamma>},
+    {"gammaln", real_function<Fn::kLgamma>},
+    {"digamma", digamma},
+    {"polygamma", [](const Call& op) { return polygamma(op, op.integer("n")); }},
+    {"gammaincc",
+     [](const Call& op) {
+       return apply(Fn::kGammaUpper, {op.input("x"), op.input("y")});
+     }},
+    {"i0", bessel<Fn::kBesselI0e>},
+    {"i0e", real_function<Fn::kBesselI0e>},
+    {"i1", bessel<Fn::kBesselI1e>},
+    {"i1e", real_function<Fn::kBesselI1e>},
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 
 #include "libconvert/base/axes.h"
+#include "libconvert/core/complex.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
@@ -65,7 +66,7 @@ Value scan(const Call& op, Reduction reduction, Value x, int64_t axis) {
   axis = checked_axis(axis, x.rank());
   if (op.flag("reverse")) x = flip(x, axis);
   if (op.flag("exclusive") && x.dim(axis) != 0) x = pad(x, axis, 1, -1, like(x, neutral));
-  x = make(Scan{reduction, axis}, {x});
+  x = is_complex(x.dtype()) ? complex_scan(reduction, x, axis) : make(Scan{reduction, axis}, {x});
   return op.flag("reverse") ? flip(x, axis) : x;
 }
 
@@ -85,6 +86,7 @@ Value sum_of_squares(Value x, const Ints& axes) { return reduce(Reduction::kSum,
 Value length(Value x, const Ints& axes) { return apply(Fn::kSqrt, {sum_of_squares(x, axes)}); }
 
 Value vector_norm(Value x, const Ints& axes, double order) {
+  require_real(x.dtype());
   if (order == 2) return length(x, axes);
   if (order == 0) return reduce(Reduction::kSum, cast(cast(x, DType::kBool), x.dtype()), axes);
   const Value magnitude = apply(Fn::kAbs, {x});

@@ -5,8 +5,10 @@ namespace pirogue::core {
 Family activation_ops();
 Family arithmetic_ops();
 Family array_ops();
+Family bit_ops();
 Family box_ops();
 Family builtin_ops();
+Family complex_part_ops();
 Family convolution_ops();
 Family creation_ops();
 Family cutting_ops();
@@ -24,6 +26,7 @@ Family region_ops();
 Family resizing_ops();
 Family sampling_ops();
 Family scattering_ops();
+Family signal_ops();
 Family sorting_ops();
 Family view_ops();
 
@@ -31,11 +34,11 @@ const Composite* find_composite(const Signature& signature) {
   static const std::vector<const Composite*> kByRow = [] {
     std::vector<const Composite*> by_row(all_signatures().size());
     for (const Family family :
-         {activation_ops(),  arithmetic_ops(),   array_ops(),     box_ops(),           builtin_ops(),
-          convolution_ops(), creation_ops(),     cutting_ops(),   diagonal_ops(),      einsum_ops(),
-          elementary_ops(),  indexing_ops(),     loss_ops(),      normalization_ops(), pooling_ops(),
-          product_ops(),     quantization_ops(), reduction_ops(), region_ops(),        resizing_ops(),
-          sampling_ops(),    scattering_ops(),   sorting_ops(),   view_ops()}) {
+         {activation_ops(),   arithmetic_ops(),  array_ops(),    bit_ops(),           box_ops(),      builtin_ops(),
+          complex_part_ops(), convolution_ops(), creation_ops(), cutting_ops(),       diagonal_ops(), einsum_ops(),
+          elementary_ops(),   indexing_ops(),    loss_ops(),     normalization_ops(), pooling_ops(),  product_ops(),
+          quantization_ops(), reduction_ops(),   region_ops(),   resizing_ops(),      sampling_ops(), scattering_ops(),
+          signal_ops(),       sorting_ops(),     view_ops()}) {
       for (const Composite& composite : family) {
         const Signature* row = find_signature(composite.name);
         if (row == nullptr) throw std::logic_error(fmt::format("the op table has no row for {}", composite.name));

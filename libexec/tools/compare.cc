@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "libconvert/base/pairs.h"
 #include "libconvert/ir/attribute.h"
 
 namespace pirogue {
@@ -22,14 +23,6 @@ Ints index_of(int64_t flat, const Shape& shape) {
   Ints index(shape.size());
   for (size_t axis = shape.size(); axis-- > 0; flat /= shape[axis].value()) index[axis] = flat % shape[axis].value();
   return index;
-}
-
-// Complex numbers as pairs of floats.
-Tensor as_real(const Tensor& tensor) {
-  if (!is_complex(tensor.dtype())) return tensor;
-  TensorType type{tensor.dtype() == DType::kComplex64 ? DType::kFloat32 : DType::kFloat64, tensor.shape()};
-  type.shape.emplace_back(2);
-  return {type, tensor.storage()};
 }
 
 // Empty if they agree.

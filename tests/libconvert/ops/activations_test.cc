@@ -54,5 +54,10 @@ TEST(Activations, SomeCombineChannels) {
               testing::HasSubstr("do not form runs of 0"));
 }
 
+TEST(Activations, SoftReluClipsFirst) {
+  EXPECT_THAT(run_op("soft_relu", {{"x", f32({3}, {-9, 0, 9})}}, {{"threshold", 2.0}})[0],
+              near(f32({3}, {0.126928, 0.693147, 2.126928})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

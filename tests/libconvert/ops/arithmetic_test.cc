@@ -87,5 +87,13 @@ TEST(Arithmetic, IncrementsAndInterpolates) {
               near(f32({2}, {1.25, 2})));
 }
 
+TEST(Arithmetic, FmaxAndFminPassOverNan) {
+  const NamedTensors operands{{"x", f32({4}, {NAN, 1, 0, -2})}, {"y", f32({4}, {3, NAN, 4, -5})}};
+  EXPECT_THAT(run_op("fmax", operands)[0], near(f32({4}, {3, 1, 4, -2})));
+  EXPECT_THAT(run_op("fmin", operands)[0], near(f32({4}, {3, 1, 0, -5})));
+  EXPECT_THAT(run_op("heaviside", operands)[0], near(f32({4}, {0, 1, 4, 0})));
+  EXPECT_THAT(run_legacy_op("minus", {{"X", f32({1}, {5})}, {"Y", f32({1}, {2})}})[0], near(f32({1}, {3})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

@@ -64,5 +64,11 @@ TEST(Creation, AssignOutOverwritesItsSecondOperand) {
   EXPECT_THAT(program.run_every_way()[0], near(f32({3}, {7, 8, 9})));
 }
 
+TEST(Creation, LogspaceRaisesTheBase) {
+  const NamedTensors operands{
+      {"start", f32({1}, {-1})}, {"stop", f32({1}, {3})}, {"num", i64({1}, {3})}, {"base", f32({1}, {2})}};
+  EXPECT_THAT(run_op("logspace", operands)[0], near(f32({3}, {0.5, 2, 8})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

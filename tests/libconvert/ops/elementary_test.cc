@@ -27,5 +27,23 @@ TEST(Elementary, RoundingOfHalvesFollowsTheRelease) {
   EXPECT_THAT(run_op("round", x, {{"decimals", 1}})[0], near(f32({3}, {-0.5, 2.5, 1.3})));
 }
 
+TEST(Elementary, SpecialFunctionsGiveTheirDefinedValues) {
+  const std::pair<const char*, double> at_one_half[] = {
+      {"erfinv", 0.476936}, {"lgamma", 0.572365}, {"gammaln", 0.572365}, {"digamma", -1.963510},
+      {"i0", 1.063483},     {"i0e", 0.645035},    {"i1", 0.257894},      {"i1e", 0.156421}};
+  const NamedTensors x{{"x", f32({1}, {0.5})}};
+  for (const auto& [name, value] : at_one_half) EXPECT_THAT(run_op(name, x)[0], near(f32({1}, {value}))) << name;
+  EXPECT_THAT(run_op("polygamma", {{"x", f32({3}, {0, -1, -1.5})}}, {{"n", 1}})[0],
+              near(f32({3}, {INFINITY, INFINITY, 9.379248})));
+  EXPECT_THAT(run_op("polygamma", {{"x", f32({3}, {0, -1, -1.5})}}, {{"n", 2}})[0],
+              near(f32({3}, {-INFINITY, -INFINITY, -0.236204})));
+  EXPECT_THAT(error_of([&] { run_op("polygamma", x, {{"n", -1}}); }), testing::HasSubstr("order -1 is negative"));
+  EXPECT_THAT(run_op("gammaincc", {{"x", f32({2}, {1, 2})}, {"y", f32({2}, {0, 3})}})[0],
+              near(f32({2}, {1, 0.199148})));
+  const NamedTensors zeros{{"x", f32({2}, {0, -0.0})}};
+  EXPECT_THAT(run_op("digamma", zeros)[0], near(f32({2}, {NAN, NAN})));
+  EXPECT_THAT(run_op("digamma", zeros, {}, ir::Semantics::kFrom31)[0], near(f32({2}, {-INFINITY, INFINITY})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

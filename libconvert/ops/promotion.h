@@ -1,0 +1,10 @@
+#pragma once
+
+#include "libconvert/ops/call.h"
+
+namespace pirogue::core {
+
+// The operands `x` and `y`, in one dtype.
+std::pair<Value, Value> promoted(const Call& op);
+
+}  // namespace pirogue::core
