@@ -14,7 +14,13 @@ double erfinv(double a) {
 
 // std::lgamma writes to a global.
 double lgamma(double a) { return Eigen::numext::lgamma(a); }
-double polygamma(double a, double order) { return Eigen::numext::polygamma(order, a); }
+
+// Eigen gives NaN at the poles of even orders, where Paddle gives the limit from above.
+double polygamma(double a, double order) {
+  if (order > 0 && a <= 0 && a == std::floor(a)) return std::fmod(order, 2) == 0 ? -INFINITY : INFINITY;
+  return Eigen::numext::polygamma(order, a);
+}
+
 double gamma_upper(double a, double x) { return Eigen::numext::igammac(a, x); }
 double bessel_i0e(double a) { return Eigen::numext::bessel_i0e(a); }
 double bessel_i1e(double a) { return Eigen::numext::bessel_i1e(a); }
