@@ -5,8 +5,10 @@ namespace pirogue::core {
 Family activation_ops();
 Family arithmetic_ops();
 Family array_ops();
+Family bit_ops();
 Family box_ops();
 Family builtin_ops();
+Family complex_part_ops();
 Family convolution_ops();
 Family creation_ops();
 Family cutting_ops();
@@ -28,6 +30,7 @@ Family scattering_ops();
 Family sequence_layout_ops();
 Family sequence_pooling_ops();
 Family sequence_window_ops();
+Family signal_ops();
 Family sorting_ops();
 Family text_matching_ops();
 Family view_ops();
@@ -38,8 +41,10 @@ const Composite* find_composite(const Signature& signature) {
     for (const Family family : {activation_ops(),
                                 arithmetic_ops(),
                                 array_ops(),
+                                bit_ops(),
                                 box_ops(),
                                 builtin_ops(),
+                                complex_part_ops(),
                                 convolution_ops(),
                                 creation_ops(),
                                 cutting_ops(),
@@ -61,6 +66,7 @@ const Composite* find_composite(const Signature& signature) {
                                 sequence_layout_ops(),
                                 sequence_pooling_ops(),
                                 sequence_window_ops(),
+                                signal_ops(),
                                 sorting_ops(),
                                 text_matching_ops(),
                                 view_ops()}) {
