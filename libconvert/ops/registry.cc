@@ -17,7 +17,10 @@ Family indexing_ops();
 Family loss_ops();
 Family normalization_ops();
 Family pooling_ops();
+Family prior_ops();
 Family product_ops();
+Family proposal_ops();
+Family pyramid_ops();
 Family quantization_ops();
 Family reduction_ops();
 Family region_ops();
@@ -25,17 +28,19 @@ Family resizing_ops();
 Family sampling_ops();
 Family scattering_ops();
 Family sorting_ops();
+Family suppression_ops();
 Family view_ops();
+Family yolo_ops();
 
 const Composite* find_composite(const Signature& signature) {
   static const std::vector<const Composite*> kByRow = [] {
     std::vector<const Composite*> by_row(all_signatures().size());
     for (const Family family :
-         {activation_ops(),  arithmetic_ops(),   array_ops(),     box_ops(),           builtin_ops(),
-          convolution_ops(), creation_ops(),     cutting_ops(),   diagonal_ops(),      einsum_ops(),
-          elementary_ops(),  indexing_ops(),     loss_ops(),      normalization_ops(), pooling_ops(),
-          product_ops(),     quantization_ops(), reduction_ops(), region_ops(),        resizing_ops(),
-          sampling_ops(),    scattering_ops(),   sorting_ops(),   view_ops()}) {
+         {activation_ops(), arithmetic_ops(),    array_ops(),       box_ops(),    builtin_ops(),    convolution_ops(),
+          creation_ops(),   cutting_ops(),       diagonal_ops(),    einsum_ops(), elementary_ops(), indexing_ops(),
+          loss_ops(),       normalization_ops(), pooling_ops(),     prior_ops(),  product_ops(),    proposal_ops(),
+          pyramid_ops(),    quantization_ops(),  reduction_ops(),   region_ops(), resizing_ops(),   sampling_ops(),
+          scattering_ops(), sorting_ops(),       suppression_ops(), view_ops(),   yolo_ops()}) {
       for (const Composite& composite : family) {
         const Signature* row = find_signature(composite.name);
         if (row == nullptr) throw std::logic_error(fmt::format("the op table has no row for {}", composite.name));

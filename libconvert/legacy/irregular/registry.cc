@@ -5,6 +5,7 @@
 namespace pirogue::legacy {
 
 std::span<const Irregular> irregular_arrays();
+std::span<const Irregular> irregular_detection();
 std::span<const Irregular> irregular_images();
 std::span<const Irregular> irregular_math();
 std::span<const Irregular> irregular_quantization();
@@ -15,8 +16,8 @@ namespace {
 const Irregular* find_irregular(std::string_view type) {
   static const auto kByType = [] {
     std::unordered_map<std::string_view, const Irregular*> by_type;
-    for (const std::span<const Irregular> family :
-         {irregular_arrays(), irregular_images(), irregular_math(), irregular_quantization(), irregular_tensors()}) {
+    for (const std::span<const Irregular> family : {irregular_arrays(), irregular_detection(), irregular_images(),
+                                                    irregular_math(), irregular_quantization(), irregular_tensors()}) {
       for (const Irregular& op : family) by_type[op.type] = &op;
     }
     return by_type;
