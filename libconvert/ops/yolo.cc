@@ -102,11 +102,12 @@ Value ignored_predictions(const Call& op, Value predicted, Value truth, Value is
 }
 
 // True boxes are a centre and a size, as shares of the image. Each is the job of the anchor nearest to it in shape, in
-// the cell of its centre. Paddle takes the height for the width as well, except in finding that cell.
+// the cell of its centre.
 Results yolo_loss(const Call& op) {
   Graph& graph = op.graph();
   const Value x = op.input("x");
   const auto [n, channels, height, width] = x.dims<4>();
+  require(may_equal(height, width), "the grid must be square, not {} x {}", height, width);
   const Ints mask = op.ints("anchor_mask");
   const int64_t classes = positive_sizes(op, "class_num", 1)[0];
   const Value anchors = anchor_sizes(op, x.dtype()) / as_real(height * positive_sizes(op, "downsample_ratio", 1)[0]);
@@ -128,17 +129,17 @@ Results yolo_loss(const Call& op) {
   const auto if_matched = [&](Value value, double otherwise) {
     return where(is_matched, value, like(value, otherwise));
   };
-  const Value centre = if_matched(first_pair(truth), 0);
-  const Value cell = apply(Fn::kTrunc, {centre * point(graph, x.dtype(), as_real(width), as_real(height))});
+  const Value centre = if_matched(first_pair(truth), 0) * as_real(height);
+  const Value cell = apply(Fn::kTrunc, {centre});
   const auto index = [&](int64_t axis) {
-    return checked_index(cast(slice(cell, -1, axis, 1), DType::kInt64), x.dim(3 - axis));
+    return checked_index(cast(slice(cell, -1, axis, 1), DType::kInt64), x.dim(2));
   };
   const Places places = places_at(entries, {along(iota(graph, n), 0, 3), if_matched(match, 0), index(1), index(0)});
 
   const Value own = squeeze(take(entries, places), 2);
   const Value growth = apply(Fn::kLog, {if_matched(size / gather(anchors, squeeze(nearest, -1), 0), 1)});
   const Value misplacement =
-      cross_entropy(first_pair(own), centre * as_real(height) - cell) + apply(Fn::kAbs, {second_pair(own) - growth});
+      cross_entropy(first_pair(own), centre - cell) + apply(Fn::kAbs, {second_pair(own) - growth});
   const Value smallness = like(size, 2) - reduce(Reduction::kProduct, size, {-1});
   const Value box_loss =
       reduce(Reduction::kSum, misplacement, {-1}) * smallness + class_loss(op, slice(own, -1, 5, classes), labels);

@@ -8,9 +8,11 @@ using testing::HasSubstr;
 
 TEST(Pyramids, LargerBoxesGoHigher) {
   const auto distributed = [](int64_t highest) {
-    return run_op("distribute_fpn_proposals",
-                  {{"fpn_rois", f32({3, 4}, {0, 0, 99, 99, 0, 0, 6, 6, 0, 0, 7, 7})}, {"rois_num", i64({2}, {1, 2})}},
-                  {{"min_level", 2}, {"max_level", highest}, {"refer_level", 3}, {"refer_scale", 8}});
+    return run_legacy_op(
+        "distribute_fpn_proposals",
+        {{"FpnRois", f32({3, 4}, {0, 0, 99, 99, 0, 0, 6, 6, 0, 0, 7, 7})}, {"RoisNum", i64({2}, {1, 2})}},
+        {{"min_level", 2}, {"max_level", highest}, {"refer_level", 3}, {"refer_scale", 8}},
+        {"MultiFpnRois", "MultiFpnRois", "MultiLevelRoIsNum", "MultiLevelRoIsNum", "RestoreIndex"});
   };
   EXPECT_THAT(distributed(3),
               ElementsAre(near(f32({1, 4}, {0, 0, 6, 6})), near(i64({3}, {0, 0, 1})),

@@ -22,12 +22,12 @@ TEST(Regions, WithoutARatioThereIsASampleForEachPixel) {
 
 TEST(Regions, BoxesAreCountedByOffsetsOrCountsThatAddUp) {
   const auto pooled = [](const char* name, const Tensor& counts) {
-    return run_op("roi_align",
-                  {{"x", counting({2, 1, 2, 2})}, {"boxes", f32({1, 4}, {0, 0, 1, 1})}, {name, counts}})[0];
+    return run_legacy_op("roi_align",
+                         {{"X", counting({2, 1, 2, 2})}, {"ROIs", f32({1, 4}, {0, 0, 1, 1})}, {name, counts}})[0];
   };
-  EXPECT_THAT(pooled("boxes.lod0", i64({3}, {0, 0, 1})), near(f32({1, 1, 1, 1}, {5.5})));
-  EXPECT_THAT(error_of([&] { pooled("boxes_num", i64({2}, {1, 1})); }), HasSubstr("[0, 1, 2] do not share 1 boxes"));
-  EXPECT_THAT(error_of([&] { pooled("boxes_num", i64({1}, {1})); }), HasSubstr("1 images in place of 2"));
+  EXPECT_THAT(pooled("ROIs.lod0", i64({3}, {0, 0, 1})), near(f32({1, 1, 1, 1}, {5.5})));
+  EXPECT_THAT(error_of([&] { pooled("RoisNum", i64({2}, {1, 1})); }), HasSubstr("[0, 1, 2] do not share 1 boxes"));
+  EXPECT_THAT(error_of([&] { pooled("RoisNum", i64({1}, {1})); }), HasSubstr("1 images in place of 2"));
 }
 
 TEST(Regions, ABinOutsideTheImageHasNoLargestValue) {

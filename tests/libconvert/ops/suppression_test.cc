@@ -67,7 +67,7 @@ TEST(Suppression, AnOverlapAtTheThresholdIsAllowed) {
 TEST(Suppression, RefusesPolygonsAndBoxesThatDoNotFit) {
   const auto error_for = [](const Shape& shape) {
     return error_of([&] {
-      run_op("multiclass_nms3", {{"bboxes", counting(shape)}, {"scores", scores()}}, rules(0, -1, -1));
+      run_legacy_op("multiclass_nms3", {{"BBoxes", counting(shape)}, {"Scores", scores()}}, rules(0, -1, -1));
     });
   };
   EXPECT_THAT(error_for({1, 3, 8}), HasSubstr("polygons"));

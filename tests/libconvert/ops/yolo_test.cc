@@ -16,18 +16,19 @@ TEST(Yolo, YoloClipsBoxesAndZeroesDoubtfulOnes) {
 }
 
 std::vector<Tensor> loss_for(double centre, const Ints& mask) {
-  return run_op("yolo_loss",
-                {{"x", f32({1, 6, 1, 2}, std::vector<double>(12))},
-                 {"gt_box", f32({1, 2, 4}, {centre, 0.5, 0.5, 0.5, 0, 0, 0, 0})},
-                 {"gt_label", tensor(DType::kInt32, {1, 2}, {0, 0})}},
-                {{"anchors", Ints{16, 16, 2, 2}}, {"anchor_mask", mask}});
+  return run_legacy_op("yolov3_loss",
+                       {{"X", f32({1, 6, 2, 2}, std::vector<double>(24))},
+                        {"GTBox", f32({1, 2, 4}, {centre, 0.25, 0.5, 0.5, 0, 0, 0, 0})},
+                        {"GTLabel", tensor(DType::kInt32, {1, 2}, {0, 0})}},
+                       {{"anchors", Ints{32, 32, 2, 2}}, {"anchor_mask", mask}},
+                       {"Loss", "ObjectnessMask", "GTMatchMask"});
 }
 
 // Each cross-entropy is ln 2: two for the centre, which count 1.75 times, one for the class, and one for each cell.
 TEST(Yolo, ATrueBoxIsTheJobOfOneAnchorInOneCell) {
-  EXPECT_THAT(loss_for(0.75, {0}), ElementsAre(near(f32({1}, {4.505457})), near(f32({1, 1, 1, 2}, {0, 1})),
+  EXPECT_THAT(loss_for(0.75, {0}), ElementsAre(near(f32({1}, {5.891751})), near(f32({1, 1, 2, 2}, {0, 1, 0, 0})),
                                                near(tensor(DType::kInt32, {1, 2}, {0, -1}))));
-  EXPECT_THAT(loss_for(0.75, {1})[0], near(f32({1}, {1.386294})));
+  EXPECT_THAT(loss_for(0.75, {1})[0], near(f32({1}, {2.772589})));
   EXPECT_THAT(error_of([] { loss_for(3.5, {0}); }), HasSubstr("7"));
   EXPECT_THAT(error_of([] { loss_for(0.75, {2}); }), HasSubstr("no anchor 2"));
 }
