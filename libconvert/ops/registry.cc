@@ -19,7 +19,10 @@ Family indexing_ops();
 Family loss_ops();
 Family normalization_ops();
 Family pooling_ops();
+Family prior_ops();
 Family product_ops();
+Family proposal_ops();
+Family pyramid_ops();
 Family quantization_ops();
 Family recommendation_ops();
 Family reduction_ops();
@@ -32,8 +35,10 @@ Family sequence_pooling_ops();
 Family sequence_window_ops();
 Family signal_ops();
 Family sorting_ops();
+Family suppression_ops();
 Family text_matching_ops();
 Family view_ops();
+Family yolo_ops();
 
 const Composite* find_composite(const Signature& signature) {
   static const std::vector<const Composite*> kByRow = [] {
@@ -55,7 +60,10 @@ const Composite* find_composite(const Signature& signature) {
                                 loss_ops(),
                                 normalization_ops(),
                                 pooling_ops(),
+                                prior_ops(),
                                 product_ops(),
+                                proposal_ops(),
+                                pyramid_ops(),
                                 quantization_ops(),
                                 recommendation_ops(),
                                 reduction_ops(),
@@ -68,8 +76,10 @@ const Composite* find_composite(const Signature& signature) {
                                 sequence_window_ops(),
                                 signal_ops(),
                                 sorting_ops(),
+                                suppression_ops(),
                                 text_matching_ops(),
-                                view_ops()}) {
+                                view_ops(),
+                                yolo_ops()}) {
       for (const Composite& composite : family) {
         const Signature* row = find_signature(composite.name);
         if (row == nullptr) throw std::logic_error(fmt::format("the op table has no row for {}", composite.name));
