@@ -18,7 +18,7 @@ bool is_quantization(const Op& op) {
 
 // Statistics are written back unchanged in inference, and must stay constants there.
 bool overwrites_anything(const Op& op, bool in_place) {
-  if (op.name == "pd_op.batch_norm")
+  if (op.name == "pd_op.batch_norm" || op.name == "pd_op.sync_batch_norm_")
     return !is_set(op, "use_global_stats") && (!is_set(op, "is_test") || is_set(op, "trainable_statistics"));
   if (is_quantization(op)) return in_place && !is_set(op, "is_test");
   return in_place || op.name == "pd_op.array_pop";

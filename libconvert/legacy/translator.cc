@@ -96,6 +96,9 @@ class Translator {
     ValueSlots inputs;
     for (const auto& [slot, names] : op.inputs) inputs.emplace_back(slot, read_all(names, block));
     if (op.source.type == "write_to_array") inputs.emplace_back("Array", read_all(slot_of(op.outputs, "Out"), block));
+    if (const auto* window = find_named(op.outputs, "OutScales");
+        window != nullptr && variables_.find(window->front()) != nullptr)
+      inputs.emplace_back("InScales", read_all(*window, block));
     const auto declared = [this](const std::string& name) { return variables_.declared_type(name); };
     const OpTranslation::Context context{target_, block, inference_, declared};
     OpTranslation translation(context, op, std::move(inputs));
@@ -103,11 +106,13 @@ class Translator {
     for (const auto& [slot, values] : translation.outputs()) {
       const std::vector<std::string>& names = slot_of(op.outputs, slot);
       for (size_t i = 0; i < values.size(); ++i) {
-        // A quantisation scale is saved with the weights, but is no state in inference: an op either works it out
-        // afresh, or leaves it alone and gives an empty one.
-        if (slot != "OutScale") {
+        // A quantisation scale is saved with the weights, but is state only where training updates it. Otherwise an
+        // op either works it out afresh from its one input, or leaves it alone and gives an empty one.
+        const bool is_scale = slot == "OutScale";
+        const bool is_left_alone = is_scale && element_count(values[i]->type.tensor().shape) == 0;
+        if (!is_scale || (!is_left_alone && op.inputs.size() > 1)) {
           variables_.write(names[i], values[i]);
-        } else if (element_count(values[i]->type.tensor().shape) != 0 || variables_.find(names[i]) == nullptr) {
+        } else if (!is_left_alone || variables_.find(names[i]) == nullptr) {
           variables_.bind(names[i], values[i]);
         }
       }

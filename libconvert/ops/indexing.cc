@@ -74,6 +74,32 @@ Value shard_index(const Call& op) {
   return cast(places, op.input("input").dtype());
 }
 
+// `y` has the other axes of `x`, and then one along the diagonal.
+Value fill_diagonal_tensor(const Call& op) {
+  const Value x = op.input("x");
+  const Value y = op.input("y");
+  const int64_t row_axis = checked_axis(op.integer("dim1"), x.rank());
+  const int64_t column_axis = checked_axis(op.integer("dim2"), x.rank());
+  require(row_axis != column_axis, "a diagonal needs two axes, not axis {} twice", row_axis);
+  const Dim first_row = max(0 - op.dim("offset"), 0);
+  const Dim length = max(min(x.dim(row_axis) - first_row, x.dim(column_axis) - max(op.dim("offset"), 0)), 0);
+  Ints order;
+  Shape needed;
+  for (int64_t axis = 0; axis < x.rank(); ++axis) {
+    if (axis == row_axis || axis == column_axis) continue;
+    order.push_back(axis);
+    needed.push_back(x.dim(axis));
+  }
+  order.insert(order.end(), {row_axis, column_axis});
+  needed.push_back(length);
+  require(may_equal(y.shape(), needed), "the diagonals have the shape {}, not {}", needed, y.shape());
+  if (length == 0) return x;
+  const Value by_row = pad(y, -1, first_row, x.dim(row_axis) - first_row - length, like(y, 0));
+  const auto places = [&](int64_t axis) { return along(iota(op.graph(), x.dim(axis)), axis, x.rank()); };
+  return where(apply(Fn::kEqual, {places(row_axis) + op.real("offset"), places(column_axis)}),
+               transpose(unsqueeze(by_row, -1), inverse_order(order)), x);
+}
+
 constexpr Composite kOps[] = {
     {"embedding", embedding},
     {"gather", pick},
@@ -87,6 +113,7 @@ constexpr Composite kOps[] = {
     {"one_hot", one_hot},
     {"sequence_mask", sequence_mask},
     {"shard_index", shard_index},
+    {"fill_diagonal_tensor", fill_diagonal_tensor},
 };
 
 }  // namespace

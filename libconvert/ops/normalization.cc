@@ -1,3 +1,4 @@
+#include "libconvert/base/axes.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
@@ -29,12 +30,44 @@ Value per_channel(const Call& op, std::string_view name, Value x, Dim length, do
   return cast(reshape(given, {given.count()}), x.dtype());
 }
 
-Results batch_norm(const Call& op) {
-  if (!op.flag("use_global_stats") && (!op.flag("is_test") || op.flag("trainable_statistics"))) {
-    throw Unsupported("training mode is not supported; export the model for inference");
+// The running variance takes the batch's as it is, with no correction for bias. Sharding does not change what a batch
+// is, so this is also the synchronised form.
+Results train_batch_norm(const Call& op, Value x, int64_t axis, Value no_space) {
+  const Dim channels = x.dim(axis);
+  Ints others = axis_range(0, x.rank());
+  others.erase(others.begin() + checked_axis(axis, x.rank()));
+  // Paddle passes a single sample through.
+  if (x.count().known() && may_reach(channels, x.count())) {
+    const Value zeros = broadcast(scalar(op.graph(), x.dtype(), 0.0), {channels});
+    return {op.input("x"), op.input("mean"), op.input("variance"), zeros, zeros, no_space};
   }
+  const Value average = mean(x, others);
+  const Value centred = x - average;
+  const Value variance = reshape(mean(centred * centred, others), {channels});
+  const Value inverse_deviation = 1 / apply(Fn::kSqrt, {variance + op.real("epsilon")});
+  const Value y = centred * along(per_channel(op, "scale", x, channels, 1) * inverse_deviation, axis, x.rank()) +
+                  along(per_channel(op, "bias", x, channels, 0), axis, x.rank());
+  const auto updated = [&](std::string_view name, Value latest) {
+    const double momentum = op.real("momentum");
+    const Value blend = per_channel(op, name, x, channels, 0) * momentum + latest * (1 - momentum);
+    return reshape(cast(blend, op.input(name).dtype()), op.input(name).shape());
+  };
+  const Value means = reshape(average, {channels});
+  // Despite its name, saved_variance is one over the deviation.
+  return {cast(y, op.input("x").dtype()),
+          updated("mean", means),
+          updated("variance", variance),
+          means,
+          inverse_deviation,
+          no_space};
+}
+
+Results batch_norm(const Call& op) {
   const Value x = widened(op.input("x"));
   const int64_t axis = op.channels_last() ? -1 : 1;
+  const Value no_space = broadcast(scalar(op.graph(), DType::kUint8, 0.0), {0});
+  if (!op.flag("use_global_stats") && (!op.flag("is_test") || op.flag("trainable_statistics")))
+    return train_batch_norm(op, x, axis, no_space);
   const Dim channels = x.dim(axis);
   const Value deviation = apply(Fn::kSqrt, {per_channel(op, "variance", x, channels, 1) + op.real("epsilon")});
   const Value factor = per_channel(op, "scale", x, channels, 1) / deviation;
@@ -42,12 +75,7 @@ Results batch_norm(const Call& op) {
   const Value y = x * along(factor, axis, x.rank()) + along(shift, axis, x.rank());
   const Value mean = op.input("mean");
   const Value variance = op.input("variance");
-  return {cast(y, op.input("x").dtype()),
-          mean,
-          variance,
-          mean,
-          variance,
-          broadcast(scalar(op.graph(), DType::kUint8, 0.0), {0})};
+  return {cast(y, op.input("x").dtype()), mean, variance, mean, variance, no_space};
 }
 
 struct Moments {
@@ -103,16 +131,6 @@ Results instance_norm(const Call& op) {
           reshape(1 / apply(Fn::kSqrt, {statistics.variance + op.real("epsilon")}), flat)};
 }
 
-Results dropout(const Call& op) {
-  const Value x = op.input("x");
-  const Value rate = op.scalar("p", DType::kFloat32);
-  if (!op.flag("is_test") && !is_number(rate, 0)) {
-    throw Unsupported("training mode is not supported; export the model for inference");
-  }
-  const Value kept = op.text("mode") == "upscale_in_train" ? x : x * cast(like(rate, 1) - rate, x.dtype());
-  return {kept, broadcast(scalar(op.graph(), DType::kUint8, 1.0), x.shape())};
-}
-
 // Here "AnyLayout" puts the channels last.
 Value affine_channel(const Call& op) {
   const Value x = op.input("x");
@@ -136,9 +154,15 @@ Results local_response_norm(const Call& op) {
 }
 
 constexpr Composite kOps[] = {
-    {"softmax", softmax},       {"log_softmax", log_softmax},       {"batch_norm", batch_norm},
-    {"layer_norm", layer_norm}, {"group_norm", group_norm},         {"instance_norm", instance_norm},
-    {"dropout", dropout},       {"affine_channel", affine_channel}, {"lrn", local_response_norm},
+    {"softmax", softmax},
+    {"log_softmax", log_softmax},
+    {"batch_norm", batch_norm},
+    {"layer_norm", layer_norm},
+    {"group_norm", group_norm},
+    {"instance_norm", instance_norm},
+    {"sync_batch_norm_", batch_norm},
+    {"affine_channel", affine_channel},
+    {"lrn", local_response_norm},
 };
 
 }  // namespace

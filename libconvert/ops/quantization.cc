@@ -1,12 +1,11 @@
 #include "libconvert/ops/registry.h"
+#include "libconvert/ops/scale_tracking.h"
 
 namespace pirogue::core {
 namespace {
 
 // A scale is the magnitude that the top level stands for. Products are formed in Paddle's order throughout, since a
 // difference in the last bit can round to another level.
-
-constexpr int64_t kWholeTensor = -1;  // in place of the axis that has a scale for each entry
 
 double top_level(int64_t bits) {
   require(bits >= 1 && bits <= 16, "cannot quantise to {} bits", bits);
@@ -41,13 +40,8 @@ Value fake_quantized(const Call& op, Value scale, int64_t axis, Gives gives) {
 }
 
 Results by_largest_magnitude(const Call& op, int64_t axis, Gives gives) {
-  const Value x = op.input("x");
-  Ints others;
-  for (int64_t other = 0; other < x.rank(); ++other) {
-    if (other != axis) others.push_back(other);
-  }
-  const Value largest = reduce(Reduction::kMax, apply(Fn::kAbs, {x}), others);
-  return {fake_quantized(op, largest, axis, gives), reshape(largest, {largest.count()})};
+  const Value largest = largest_magnitude(op.input("x"), axis);
+  return {fake_quantized(op, largest, axis, gives), largest};
 }
 
 template <Gives kGives>
@@ -62,7 +56,6 @@ Results channel_abs_max(const Call& op) {
 
 // The results after the first are running statistics. Paddle does not write them in inference, so they are empty.
 Results in_inference(const Call& op, Value result) {
-  if (!op.flag("is_test")) throw Unsupported("training mode is not supported; export the model for inference");
   Results results{result};
   const std::vector<Field>& fields = op.op().signature->results;
   for (size_t i = 1; i < std::min(fields.size(), op.op().results.size()); ++i) {
@@ -75,21 +68,58 @@ Results in_inference(const Call& op, Value result) {
 }
 
 template <Gives kGives>
-Results by_recorded_scale(const Call& op) {
-  return in_inference(op, fake_quantized(op, op.input("in_scale"), kWholeTensor, kGives));
+Results by_moving_average(const Call& op) {
+  if (op.flag("is_test")) return in_inference(op, fake_quantized(op, op.input("in_scale"), kWholeTensor, kGives));
+  const MovingAverage average = moving_average(op, op.real("moving_rate"));
+  return {fake_quantized(op, average.scale, kWholeTensor, kGives), average.scale, average.state, average.accum};
+}
+
+Results observe_moving_average(const Call& op) {
+  if (op.flag("is_test")) return in_inference(op, op.input("x"));
+  const MovingAverage average = moving_average(op, op.real("moving_rate"));
+  return {op.input("x"), average.scale, average.state, average.accum};
+}
+
+Results by_moving_maximum(const Call& op, Value window) {
+  if (op.flag("is_test"))
+    return in_inference(op, fake_quantized(op, op.input("in_scale"), kWholeTensor, Gives::kLevels));
+  const MovingMaximum maximum = moving_maximum(op, window);
+  return {fake_quantized(op, maximum.scale, kWholeTensor, Gives::kLevels), maximum.scale, maximum.window};
 }
 
 // Paddle's kernels are symmetric: they read neither `zero_point` nor `qmin`.
-template <Gives kGives>
-Results linear(const Call& op) {
+Value by_linear_scale(const Call& op, Value scale, Gives gives) {
   const Value x = op.input("x");
-  if (op.flag("only_observer")) return in_inference(op, x);
+  if (op.flag("only_observer")) return x;
   const double top = op.real("qmax");
-  const Value scale = lined_up(op.input("scale"), x, op.integer("quant_axis"));
-  if (kGives == Gives::kRoundedValues) return in_inference(op, dequantized(x, scale, top));
+  scale = lined_up(scale, x, op.integer("quant_axis"));
+  if (gives == Gives::kRoundedValues) return dequantized(x, scale, top);
   // These two ranges select the formats e4m3 and e5m2.
   if (top == 448 || top == 57344) throw Unsupported("8-bit floats are not supported");
-  return in_inference(op, quantized(op, x, scale, top));
+  return quantized(op, x, scale, top);
+}
+
+// In training, quantising finds a new scale: a moving average for a whole tensor, and afresh for each channel.
+template <Gives kGives>
+Results linear(const Call& op) {
+  if (op.flag("is_test")) return in_inference(op, by_linear_scale(op, op.input("scale"), kGives));
+  MovingAverage statistics{op.input("scale"), op.optional_input("in_state"), op.optional_input("in_accum")};
+  if (kGives == Gives::kLevels) {
+    const int64_t axis = op.integer("quant_axis");
+    if (axis < 0) statistics = moving_average(op, 0.9F);
+    if (axis >= 0) statistics.scale = largest_magnitude(op.input("x"), axis);
+  }
+  return {by_linear_scale(op, statistics.scale, kGives), statistics.state, statistics.accum, statistics.scale};
+}
+
+// The top bit of each byte is the sign, and the others look up the magnitude.
+Value dequantize_log(const Call& op) {
+  const Value x = op.input("x");
+  const Value table = op.input("dict");
+  require(x.dtype() == DType::kInt8 && table.rank() == 1, "it looks up int8 in a vector, not {} in {}", x.type(),
+          table.type());
+  const Value magnitudes = gather(table, apply(Fn::kBitAnd, {x, like(x, 127)}), 0);
+  return where(less(x, like(x, 0)), magnitudes * -1, magnitudes);
 }
 
 Value dequantize(const Call& op) {
@@ -116,12 +146,14 @@ constexpr Composite kOps[] = {
     {"fake_quantize_dequantize_abs_max", abs_max<Gives::kRoundedValues>},
     {"fake_channel_wise_quantize_abs_max", channel_abs_max<Gives::kLevels>},
     {"fake_channel_wise_quantize_dequantize_abs_max", channel_abs_max<Gives::kRoundedValues>},
-    {"fake_quantize_moving_average_abs_max", by_recorded_scale<Gives::kLevels>},
-    {"fake_quantize_dequantize_moving_average_abs_max", by_recorded_scale<Gives::kRoundedValues>},
-    {"fake_quantize_range_abs_max", by_recorded_scale<Gives::kLevels>},
-    {"moving_average_abs_max_scale", [](const Call& op) { return in_inference(op, op.input("x")); }},
+    {"fake_quantize_moving_average_abs_max", by_moving_average<Gives::kLevels>},
+    {"fake_quantize_dequantize_moving_average_abs_max", by_moving_average<Gives::kRoundedValues>},
+    {"fake_quantize_range_abs_max", [](const Call& op) { return by_moving_maximum(op, {}); }},
+    {"legacy.fake_quantize_range_abs_max", [](const Call& op) { return by_moving_maximum(op, op.input("in_scales")); }},
+    {"moving_average_abs_max_scale", observe_moving_average},
     {"fake_dequantize_max_abs", dequantize},
     {"dequantize_abs_max", dequantize},
+    {"dequantize_log", dequantize_log},
     {"fake_channel_wise_dequantize_max_abs", dequantize_channels},
 };
 

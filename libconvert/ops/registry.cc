@@ -2,28 +2,35 @@
 
 namespace pirogue::core {
 
+Family accuracy_ops();
 Family activation_ops();
 Family arithmetic_ops();
 Family array_ops();
 Family box_ops();
 Family builtin_ops();
+Family choice_ops();
 Family convolution_ops();
+Family counting_ops();
 Family creation_ops();
 Family cutting_ops();
 Family diagonal_ops();
+Family dropout_ops();
 Family einsum_ops();
 Family elementary_ops();
 Family indexing_ops();
 Family loss_ops();
 Family normalization_ops();
+Family order_statistic_ops();
 Family pooling_ops();
 Family product_ops();
 Family quantization_ops();
+Family random_ops();
 Family reduction_ops();
 Family region_ops();
 Family resizing_ops();
 Family sampling_ops();
 Family scattering_ops();
+Family selection_ops();
 Family sorting_ops();
 Family view_ops();
 
@@ -31,11 +38,13 @@ const Composite* find_composite(const Signature& signature) {
   static const std::vector<const Composite*> kByRow = [] {
     std::vector<const Composite*> by_row(all_signatures().size());
     for (const Family family :
-         {activation_ops(),  arithmetic_ops(),   array_ops(),     box_ops(),           builtin_ops(),
-          convolution_ops(), creation_ops(),     cutting_ops(),   diagonal_ops(),      einsum_ops(),
-          elementary_ops(),  indexing_ops(),     loss_ops(),      normalization_ops(), pooling_ops(),
-          product_ops(),     quantization_ops(), reduction_ops(), region_ops(),        resizing_ops(),
-          sampling_ops(),    scattering_ops(),   sorting_ops(),   view_ops()}) {
+         {accuracy_ops(), activation_ops(),   arithmetic_ops(),    array_ops(),           box_ops(),
+          builtin_ops(),  choice_ops(),       convolution_ops(),   counting_ops(),        creation_ops(),
+          cutting_ops(),  diagonal_ops(),     dropout_ops(),       einsum_ops(),          elementary_ops(),
+          indexing_ops(), loss_ops(),         normalization_ops(), order_statistic_ops(), pooling_ops(),
+          product_ops(),  quantization_ops(), random_ops(),        reduction_ops(),       region_ops(),
+          resizing_ops(), sampling_ops(),     scattering_ops(),    selection_ops(),       sorting_ops(),
+          view_ops()}) {
       for (const Composite& composite : family) {
         const Signature* row = find_signature(composite.name);
         if (row == nullptr) throw std::logic_error(fmt::format("the op table has no row for {}", composite.name));

@@ -1,5 +1,6 @@
 #include "libconvert/ops/places.h"
 #include "libconvert/ops/registry.h"
+#include "libconvert/ops/selection.h"
 
 namespace pirogue::core {
 namespace {
@@ -68,14 +69,28 @@ Value index_add(const Call& op) {
   return swap_axes(put(x, places_at(x, {op.input("index")}), updates, Reduction::kSum), 0, axis);
 }
 
-// How many places a mask picks depends on the data, so they must all get the same value.
-Value put_under_mask(Value x, const Values& indices, Value value, bool accumulates) {
-  Value mask = indices[0];
-  while (value.rank() > 0 && value.dim(0) == 1) value = squeeze(value, 0);
-  const int64_t unmasked = x.rank() - mask.rank();
-  if (indices.size() > 1 || (unmasked >= 0 && value.rank() > unmasked && value.dim(0).known()))
-    throw Unsupported("a mask is only supported as the one index, with one value for all that it picks");
-  require(unmasked >= 0 && may_equal(mask.shape(), Shape(x.shape().begin(), x.shape().end() - unmasked)),
+// A mask stands for the coordinates of its true entries, along as many axes as it has.
+Values without_masks(const Call& op, Value x, const Values& indices) {
+  Values plain;
+  for (const Value index : indices) {
+    if (index.dtype() != DType::kBool) {
+      plain.push_back(index);
+      continue;
+    }
+    if (index.rank() == 0) throw Unsupported("a 0-d mask is only supported as the one index");
+    const Value coordinates = nonzero_coordinates(op, index);
+    for (int64_t axis = 0; axis < index.rank(); ++axis) {
+      require(std::ssize(plain) < x.rank() && may_equal(index.dim(axis), x.dim(std::ssize(plain))),
+              "the mask {} does not fit {}", index.shape(), x.shape());
+      plain.push_back(squeeze(slice(coordinates, 1, axis, 1), 1));
+    }
+  }
+  return plain;
+}
+
+// When all that a mask picks gets the same value, the program need not stop to count.
+Value put_under_mask(Value x, Value mask, Value value, bool accumulates) {
+  require(may_equal(mask.shape(), Shape(x.shape().begin(), x.shape().begin() + mask.rank())),
           "the mask {} does not fit {}", mask.shape(), x.shape());
   while (mask.rank() < x.rank()) mask = unsqueeze(mask, -1);
   value = broadcast(value, x.shape());
@@ -85,9 +100,11 @@ Value put_under_mask(Value x, const Values& indices, Value value, bool accumulat
 Value index_put(const Call& op) {
   const Value x = op.input("x");
   const Values indices = op.list("indices");
-  if (std::ranges::count(indices, DType::kBool, &Value::dtype) > 0)
-    return put_under_mask(x, indices, op.input("value"), op.flag("accumulate"));
-  return put(x, places_at(x, indices), op.input("value"),
+  Value value = op.input("value");
+  while (value.rank() > 0 && value.dim(0) == 1) value = squeeze(value, 0);
+  if (indices.size() == 1 && indices[0].dtype() == DType::kBool && indices[0].rank() + value.rank() <= x.rank())
+    return put_under_mask(x, indices[0], value, op.flag("accumulate"));
+  return put(x, places_at(x, without_masks(op, x, indices)), value,
              op.flag("accumulate") ? std::optional(Reduction::kSum) : std::nullopt);
 }
 

@@ -1,3 +1,5 @@
+#include "libconvert/ops/sorting.h"
+
 #include <bit>
 
 #include "libconvert/ops/places.h"
@@ -31,7 +33,7 @@ Results kthvalue(const Call& op) {
   return results;
 }
 
-// A binary search for all values at once. Paddle puts NaN and both infinities after everything.
+// Paddle puts NaN and both infinities after everything.
 Value searchsorted(const Call& op) {
   Value sequence = op.input("sorted_sequence");
   Value values = op.input("values");
@@ -42,17 +44,10 @@ Value searchsorted(const Call& op) {
     sequence = cast(sequence, DType::kFloat64);
     values = cast(values, DType::kFloat64);
   }
-  const DType dtype = op.flag("out_int32") ? DType::kInt32 : DType::kInt64;
-  if (!sequence.dim(-1).known()) return unknown(op.graph(), {dtype, values.shape()});
-  const int64_t length = sequence.dim(-1).value();
-  Value passed = broadcast(scalar(op.graph(), DType::kInt64, 0.0), values.shape());
-  for (uint64_t step = std::bit_floor<uint64_t>(length); step > 0; step /= 2) {
-    const Value next = clip(passed + static_cast<double>(step), 0, static_cast<double>(length));
-    const Value entry = sequence.rank() == 1 ? gather(sequence, next - 1, 0) : take_along(sequence, next - 1, -1);
-    passed = where(apply(op.flag("right") ? Fn::kLess : Fn::kLessEqual, {values, entry}), passed, next);
-  }
   const Value is_finite = apply(Fn::kEqual, {values - values, like(values, 0)});
-  return cast(where(is_finite, passed, like(passed, static_cast<double>(length))), dtype);
+  const Value length = reshape(dims_tensor(op.graph(), {sequence.dim(-1)}), {});
+  return cast(where(is_finite, entries_before(sequence, values, op.flag("right")), length),
+              op.flag("out_int32") ? DType::kInt32 : DType::kInt64);
 }
 
 constexpr Composite kOps[] = {
@@ -63,6 +58,19 @@ constexpr Composite kOps[] = {
 };
 
 }  // namespace
+
+// A binary search for all values at once.
+Value entries_before(Value sequence, Value values, bool counts_equal) {
+  if (!sequence.dim(-1).known()) return unknown(*values->graph, {DType::kInt64, values.shape()});
+  const int64_t length = sequence.dim(-1).value();
+  Value passed = broadcast(scalar(*values->graph, DType::kInt64, 0.0), values.shape());
+  for (uint64_t step = std::bit_floor<uint64_t>(length); step > 0; step /= 2) {
+    const Value next = clip(passed + static_cast<double>(step), 0, static_cast<double>(length));
+    const Value entry = sequence.rank() == 1 ? gather(sequence, next - 1, 0) : take_along(sequence, next - 1, -1);
+    passed = where(apply(counts_equal ? Fn::kLess : Fn::kLessEqual, {values, entry}), passed, next);
+  }
+  return passed;
+}
 
 Family sorting_ops() { return kOps; }
 

@@ -92,8 +92,9 @@ class Planner {
     Ops each_time;
     for (const auto& op : body.ops) {
       const core::Composite* composite = core::find_composite(*op->signature);
-      const bool is_invariant =
-          composite != nullptr && !composite->is_random && std::ranges::none_of(op->operands, varies);
+      const ir::Attribute* is_test = find_named(op->attributes, "is_test");
+      const bool draws = composite != nullptr && composite->is_random && (is_test == nullptr || !is_test->flag());
+      const bool is_invariant = composite != nullptr && !draws && std::ranges::none_of(op->operands, varies);
       (is_invariant ? once : each_time).push_back(op.get());
       if (!is_invariant) mark_made_by(*op);
       for (const ir::Block& region : op->regions) ir::walk(region, mark_made_by);

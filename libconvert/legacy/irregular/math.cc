@@ -70,11 +70,14 @@ void mul(OpTranslation& op) {
   op.output("Out") = op.emit("reshape", {op.output("Out"), op.ints(shape)});
 }
 
-// In inference the running statistics are written back unchanged.
+// In inference the running statistics are written back unchanged, and must stay constants.
 void batch_norm(OpTranslation& op) {
-  op.take_input("MomentumTensor");
+  const auto is_set = [&](std::string_view flag) { return op.attribute(flag, false).flag(); };
+  const bool trains = !is_set("use_global_stats") && (!is_set("is_test") || is_set("trainable_statistics"));
+  if (!trains) op.take_input("MomentumTensor");
   op.expect("fuse_with_relu", false);
-  op.by_table();
+  op.by_table("batch_norm");
+  if (trains) return;
   op.drop_output("MeanOut");
   op.drop_output("VarianceOut");
 }
@@ -190,6 +193,7 @@ constexpr Irregular kOps[] = {
     {"matmul", matmul},
     {"mul", mul},
     {"batch_norm", batch_norm},
+    {"sync_batch_norm", batch_norm},
     {"hard_swish", hard_swish},
     {"relu6", relu6},
     {"swish", swish},

@@ -3,10 +3,24 @@
 namespace pirogue::legacy {
 namespace {
 
+// Some of these ops are in inference mode unless they say otherwise, and some in training mode.
+bool trains(const OpTranslation& op) { return !op.attribute("is_test", op.type() == "quantize_linear").flag(); }
+
 // In inference the statistics behind a scale stay as they are.
 void keep_statistics(OpTranslation& op) {
+  const bool has_state = op.has_input("InState");
   op.by_table();
-  for (const std::string_view slot : {"OutScales", "OutState", "OutAccum"}) op.drop_output(slot);
+  if (!trains(op)) op.drop_output("OutScales");
+  if (trains(op) && has_state) return;
+  op.drop_output("OutState");
+  op.drop_output("OutAccum");
+}
+
+// In training it reads the window of earlier scales from its own result, which the PIR op has no operand for.
+void range_abs_max(OpTranslation& op) {
+  if (trains(op) && op.has_input("InScales")) return op.by_table("legacy.fake_quantize_range_abs_max");
+  op.take_input("InScales");
+  keep_statistics(op);
 }
 
 // Before 3.0 the range followed from the bit length.
@@ -16,6 +30,8 @@ void quantize_linear(OpTranslation& op) {
   const int half = 1 << (bits - 1);
   op.set_attribute("qmin", op.attribute("qmin", -half));
   op.set_attribute("qmax", op.attribute("qmax", half - 1));
+  if (const ir::Attribute rate = op.attribute("moving_rate", 0.9); trains(op) && std::abs(rate.real() - 0.9) > 1e-7)
+    throw Unsupported("'moving_rate' = {} is not supported", rate);
   keep_statistics(op);
 }
 
@@ -23,6 +39,7 @@ void quantize_linear(OpTranslation& op) {
 void dequantize_linear(OpTranslation& op) {
   ir::Value* const levels = op.input("X");
   ir::Value* const scale = op.input("Scale");
+  op.set_attribute("is_test", true);  // it has no statistics to update
   quantize_linear(op);
   if (op.attribute("only_observer", false).flag()) {
     op.output("Y") = op.emit("assign", {levels});
@@ -44,7 +61,7 @@ constexpr Irregular kOps[] = {
     {"dequantize_linear", dequantize_linear},
     {"fake_quantize_moving_average_abs_max", keep_statistics},
     {"fake_quantize_dequantize_moving_average_abs_max", keep_statistics},
-    {"fake_quantize_range_abs_max", keep_statistics},
+    {"fake_quantize_range_abs_max", range_abs_max},
     {"moving_average_abs_max_scale", keep_statistics},
 };
 

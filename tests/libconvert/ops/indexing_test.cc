@@ -67,5 +67,14 @@ TEST(Indexing, ShardIndexKeepsOneShard) {
               near(i64({3, 1}, {-1, 0, 1})));
 }
 
+TEST(Indexing, ATensorFillsADiagonal) {
+  const NamedTensors operands{{"x", counting({3, 2})}, {"y", f32({2}, {8, 9})}};
+  EXPECT_THAT(run_op("fill_diagonal_tensor", operands, {{"offset", -1}})[0], near(f32({3, 2}, {0, 1, 8, 3, 4, 9})));
+  EXPECT_THAT(error_of([&] {
+                run_op("fill_diagonal_tensor", operands, {{"offset", 1}});
+              }),
+              testing::HasSubstr("have the shape [1]"));
+}
+
 }  // namespace
 }  // namespace pirogue::test

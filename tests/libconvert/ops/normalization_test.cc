@@ -10,14 +10,22 @@ TEST(Normalization, SoftmaxStopsSixtyFourBelowTheLargest) {
   EXPECT_NEAR(result.elements<double>()[1] / std::exp(-64), 1, 1e-5);
 }
 
-TEST(Normalization, BatchNormUsesItsStatisticsAndRefusesToTrain) {
+TEST(Normalization, BatchNormUsesItsStatisticsInInference) {
   const NamedTensors operands{{"x", f32({1, 2}, {3, 3})},
                               {"mean", f32({2}, {1, 2})},
                               {"variance", f32({2}, {4, 1})},
                               {"scale", f32({2}, {1, 5})},
                               {"bias", f32({2}, {0, 1})}};
   EXPECT_THAT(run_op("batch_norm", operands, {{"is_test", true}, {"epsilon", 0.0}})[0], near(f32({1, 2}, {1, 6})));
-  EXPECT_THAT(error_of([&] { run_op("batch_norm", operands); }), testing::HasSubstr("training mode is not supported"));
+}
+
+TEST(Normalization, BatchNormUpdatesItsStatisticsInTraining) {
+  const NamedTensors inputs{{"X", f32({2, 1}, {2, 6})}, {"Mean", f32({1}, {8})}, {"Variance", f32({1}, {0})}};
+  for (const char* type : {"batch_norm", "sync_batch_norm"}) {
+    EXPECT_THAT(run_legacy_op(type, inputs, {{"momentum", 0.75}}, {"Y", "MeanOut", "VarianceOut", "SavedVariance"}),
+                testing::ElementsAre(near(f32({2, 1}, {-1, 1})), near(f32({1}, {7})), near(f32({1}, {1})),
+                                     near(f32({1}, {0.5}))));
+  }
 }
 
 TEST(Normalization, LayerNormAlsoGivesItsMoments) {

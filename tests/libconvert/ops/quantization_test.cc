@@ -11,8 +11,33 @@ TEST(Quantization, TheRoundTypeDecidesHalvesAndTheLowestLevel) {
   };
   EXPECT_THAT(levels(0), near(f32({3}, {-2, 0, 1})));
   EXPECT_THAT(levels(1), near(f32({3}, {-1, 1, 1})));
-  EXPECT_THAT(error_of([&] { run_legacy_op("fake_quantize_moving_average_abs_max", operands); }),
-              testing::HasSubstr("training mode is not supported"));
+}
+
+TEST(Quantization, TrainingAveragesTheScale) {
+  const NamedTensors inputs{
+      {"X", f32({2}, {-5, 1})}, {"InScale", f32({1}, {9})}, {"InState", f32({1}, {2})}, {"InAccum", f32({1}, {2})}};
+  EXPECT_THAT(
+      run_legacy_op("fake_quantize_moving_average_abs_max", inputs, {{"moving_rate", 0.5}, {"bit_length", 3}},
+                    {"Out", "OutScale", "OutState", "OutAccum"}),
+      testing::ElementsAre(near(f32({2}, {-3, 1})), near(f32({1}, {3})), near(f32({1}, {2})), near(f32({1}, {6}))));
+}
+
+TEST(Quantization, ARangeFallsWhenItsPeakLeavesTheWindow) {
+  const auto scale = [](int64_t step) {
+    return run_op("legacy.fake_quantize_range_abs_max",
+                  {{"x", f32({1}, {-1})},
+                   {"in_scale", f32({1}, {5})},
+                   {"iter", i64({1}, {step})},
+                   {"in_scales", f32({2}, {5, 3})}},
+                  {{"window_size", 2}})[1];
+  };
+  EXPECT_THAT(scale(3), near(f32({1}, {5})));
+  EXPECT_THAT(scale(4), near(f32({1}, {3})));
+}
+
+TEST(Quantization, LogarithmicLevelsHaveASignBit) {
+  EXPECT_THAT(run_op("dequantize_log", {{"x", tensor(DType::kInt8, {3}, {5, -126, -1})}, {"dict", counting({128})}})[0],
+              near(f32({3}, {5, -2, -127})));
 }
 
 TEST(Quantization, AbsMaxFindsItsScales) {

@@ -50,7 +50,13 @@ TEST(Scattering, IndexPutTakesIntegersOrAMask) {
     return run_op("index_put", {{"x", counting({3, 2})}, {"indices", booleans({3}, {1, 0, 1})}, {"value", value}})[0];
   };
   EXPECT_THAT(masked(f32({2}, {8, 9})), near(f32({3, 2}, {8, 9, 2, 3, 8, 9})));
-  EXPECT_THAT(error_of([&] { masked(counting({2, 2})); }), testing::HasSubstr("a mask is only supported"));
+  EXPECT_THAT(masked(f32({2, 2}, {6, 7, 8, 9})), near(f32({3, 2}, {6, 7, 2, 3, 8, 9})));
+  EXPECT_THAT(error_of([&] { masked(counting({3, 2})); }), testing::HasSubstr("cannot broadcast"));
+  EXPECT_THAT(run_op("index_put", {{"x", counting({2, 3})},
+                                   {"indices", i64({1}, {-1})},
+                                   {"indices", booleans({3}, {1, 0, 1})},
+                                   {"value", f32({2}, {8, 9})}})[0],
+              near(f32({2, 3}, {0, 1, 2, 8, 4, 9})));
 }
 
 TEST(Scattering, PutAlongAxisMayLeaveOutWhatWasThere) {
