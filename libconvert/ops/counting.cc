@@ -7,7 +7,7 @@
 namespace pirogue::core {
 namespace {
 
-enum class Grouping : uint8_t { kSorted, kByFirstPlace, kConsecutive };
+enum class Grouping : uint8_t { kSorted, kConsecutive };
 
 // Groups the equal rows of a matrix. Gives each group's first row, each row's group, and each group's size. NaN sorts
 // last and equals nothing.
@@ -18,7 +18,7 @@ Tensors group_rows(const Tensor& matrix, Grouping grouping) {
   const auto row = [&](int64_t place) { return std::span(elements).subspan(place * width, width); };
   std::vector<int64_t> order(matrix.shape()[0].value());
   std::iota(order.begin(), order.end(), 0);
-  if (grouping != Grouping::kConsecutive) {
+  if (grouping == Grouping::kSorted) {
     const auto precedes = [](Wide a, Wide b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
     std::stable_sort(order.begin(), order.end(), [&](int64_t a, int64_t b) {
       return std::ranges::lexicographical_compare(row(a), row(b), precedes);
@@ -26,16 +26,15 @@ Tensors group_rows(const Tensor& matrix, Grouping grouping) {
   }
   std::vector<int64_t> firsts;
   std::vector<int64_t> groups(order.size());
+  std::vector<int64_t> sizes;
   for (const int64_t place : order) {
-    if (firsts.empty() || !std::ranges::equal(row(place), row(firsts.back()))) firsts.push_back(place);
-    groups[place] = firsts.back();
+    if (firsts.empty() || !std::ranges::equal(row(place), row(firsts.back()))) {
+      firsts.push_back(place);
+      sizes.push_back(0);
+    }
+    groups[place] = std::ssize(firsts) - 1;
+    ++sizes.back();
   }
-  if (grouping == Grouping::kByFirstPlace) std::sort(firsts.begin(), firsts.end());
-  // So far a group goes by its first row.
-  std::vector<int64_t> numbers(order.size());
-  for (int64_t number = 0; number < std::ssize(firsts); ++number) numbers[firsts[number]] = number;
-  std::vector<int64_t> sizes(firsts.size());
-  for (int64_t& group : groups) ++sizes[group = numbers[group]];
   return {vector_of(firsts), vector_of(groups), vector_of(sizes)};
 }
 
@@ -66,8 +65,9 @@ Distinct distinct(const Call& op, Grouping grouping) {
 
 Item if_asked(const Call& op, std::string_view flag, Value result) { return op.flag(flag) ? result : Value(); }
 
+// Paddle 3 sorts whatever `is_sorted` says.
 Results unique(const Call& op) {
-  const Distinct found = distinct(op, op.flag("is_sorted") ? Grouping::kSorted : Grouping::kByFirstPlace);
+  const Distinct found = distinct(op, Grouping::kSorted);
   return {found.entries, if_asked(op, "return_index", found.firsts), found.inverse,
           if_asked(op, "return_counts", found.counts)};
 }
@@ -96,7 +96,11 @@ Value bincount(const Call& op) {
   Dim length = op.dim("minlength");
   require(may_reach(length, 0), "'minlength' cannot be {}", length);
   if (x.count() != 0) {
-    length = max(length, op.sizes_in(reduce(Reduction::kMax, x, {0}))[0] + 1);
+    // The smallest is cut off at 0, so that only the largest decides what is compiled.
+    const Value smallest = apply(Fn::kMinimum, {reduce(Reduction::kMin, x, {0}), like(x, 0)});
+    const Shape bounds = op.sizes_in(concat({smallest, reduce(Reduction::kMax, x, {0})}, 0));
+    require(may_reach(bounds[0], 0), "there is no bin {}", bounds[0]);
+    length = max(length, bounds[1] + 1);
   } else if (op.semantics() == ir::Semantics::kUpTo30) {
     length = 0;
   }

@@ -74,7 +74,7 @@ Value shard_index(const Call& op) {
   return cast(places, op.input("input").dtype());
 }
 
-// `y` has the other axes of `x`, and then one along the diagonal.
+// `y` has a row for each diagonal, in the order of the other axes of `x`.
 Value fill_diagonal_tensor(const Call& op) {
   const Value x = op.input("x");
   const Value y = op.input("y");
@@ -92,9 +92,10 @@ Value fill_diagonal_tensor(const Call& op) {
   }
   order.insert(order.end(), {row_axis, column_axis});
   needed.push_back(length);
-  require(may_equal(y.shape(), needed), "the diagonals have the shape {}, not {}", needed, y.shape());
+  require(may_equal(y.dim(-1), length) && may_equal(y.count(), element_count(needed)),
+          "the diagonals have the shape {}, not {}", needed, y.shape());
   if (length == 0) return x;
-  const Value by_row = pad(y, -1, first_row, x.dim(row_axis) - first_row - length, like(y, 0));
+  const Value by_row = pad(reshape(y, needed), -1, first_row, x.dim(row_axis) - first_row - length, like(y, 0));
   const auto places = [&](int64_t axis) { return along(iota(op.graph(), x.dim(axis)), axis, x.rank()); };
   return where(apply(Fn::kEqual, {places(row_axis) + op.real("offset"), places(column_axis)}),
                transpose(unsqueeze(by_row, -1), inverse_order(order)), x);

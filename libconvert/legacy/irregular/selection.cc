@@ -7,18 +7,28 @@ void repeat_interleave(OpTranslation& op) {
   op.by_table(op.has_input("RepeatsTensor") ? "repeat_interleave_with_tensor_index" : "repeat_interleave");
 }
 
-// Paddle's unique gives no counts unless it sorts.
-void unique_with_counts(OpTranslation& op) {
-  op.set_attribute("return_inverse", true);
-  op.by_table();
-  ir::Value* const groups = op.output("Index");
-  ir::Value* const counts = op.emit("bincount", {groups, nullptr, op.number(0)});
-  op.set_output("Count", {op.emit("cast", {counts}, {{"dtype", groups->type.tensor().dtype}})});
+// Unless `is_sorted`, the values keep the order in which they first appear. The PIR op always sorts them.
+void unique(OpTranslation& op) {
+  if (op.attribute("is_sorted", false).flag()) return op.by_table();
+  const ir::Attribute dtype = dtype_from_code(op.attribute("dtype", DType::kInt64));
+  const std::vector<ir::Value*> sorted =
+      op.emit_all("unique", {op.input("X")},
+                  {{"return_index", true}, {"return_inverse", true}, {"return_counts", true}, {"is_sorted", true}});
+  const auto order_of = [&](ir::Value* keys) { return op.emit_all("argsort", {keys}).at(1); };
+  const auto pick = [&](ir::Value* table, ir::Value* places) {
+    return op.emit("gather", {table, places, op.number(0)});
+  };
+  const auto as_indices = [&](ir::Value* value) { return op.emit("cast", {value}, {{"dtype", dtype}}); };
+  ir::Value* const order = order_of(sorted[1]);
+  op.set_output("Out", {pick(sorted[0], order)});
+  op.set_output("Index", {as_indices(pick(order_of(order), sorted[2]))});
+  if (op.has_output("Count")) op.set_output("Count", {as_indices(pick(sorted[3], order))});
 }
 
 constexpr Irregular kOps[] = {
     {"repeat_interleave", repeat_interleave},
-    {"unique_with_counts", unique_with_counts},
+    {"unique", unique},
+    {"unique_with_counts", unique},
 };
 
 }  // namespace

@@ -8,7 +8,7 @@ using testing::HasSubstr;
 
 TEST(Counting, UniqueSortsOrKeepsTheFirstOrder) {
   const Tensor x = i64({5}, {7, 3, 3, 7, 5});
-  EXPECT_THAT(run_op("unique", {{"x", x}}, {{"is_sorted", true}, {"return_index", true}, {"return_counts", true}}),
+  EXPECT_THAT(run_op("unique", {{"x", x}}, {{"return_index", true}, {"return_counts", true}}),
               ElementsAre(near(i64({3}, {3, 5, 7})), near(i64({3}, {1, 4, 0})), near(i64({5}, {2, 0, 0, 2, 1})),
                           near(i64({3}, {2, 1, 2}))));
   EXPECT_THAT(run_legacy_op("unique_with_counts", {{"X", x}}, {{"dtype", 3}}, {"Out", "Index", "Count"}),
@@ -18,10 +18,9 @@ TEST(Counting, UniqueSortsOrKeepsTheFirstOrder) {
 }
 
 TEST(Counting, UniqueComparesWholeSlices) {
-  EXPECT_THAT(run_op("unique", {{"x", f32({2, 3}, {1, 1, 1, 5, 4, 5})}}, {{"is_sorted", true}, {"axis", Ints{-1}}})[0],
+  EXPECT_THAT(run_op("unique", {{"x", f32({2, 3}, {1, 1, 1, 5, 4, 5})}}, {{"axis", Ints{-1}}})[0],
               near(f32({2, 2}, {1, 1, 4, 5})));
-  EXPECT_THAT(run_op("unique", {{"x", f32({4}, {NAN, 1, NAN, 1})}}, {{"is_sorted", true}})[1],
-              near(i64({4}, {1, 0, 2, 0})));
+  EXPECT_THAT(run_op("unique", {{"x", f32({4}, {NAN, 1, NAN, 1})}})[1], near(i64({4}, {1, 0, 2, 0})));
 }
 
 TEST(Counting, BincountGrowsWithItsData) {
