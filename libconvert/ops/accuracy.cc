@@ -21,38 +21,45 @@ Results accuracy(const Call& op) {
 }
 
 // For each class, auc keeps a histogram of scores. With a sliding window it keeps one for each of the last `steps`
-// batches, then their sum, then the number of batches so far.
+// batches, then their sum, then the number of batches so far. Old files keep only the former, as a queue.
 struct Histograms {
   int64_t bins;
   int64_t steps;
 
-  int64_t sum_start() const { return steps * bins; }
-  int64_t length() const { return sum_start() + bins + (steps > 0 ? 1 : 0); }
+  int64_t length() const { return (steps + 1) * bins + (steps > 0 ? 1 : 0); }
+  bool is_queue(Dim entries) const { return steps > 0 && entries == steps * bins; }
 
-  // A batch that does not count still takes its turn in the window.
-  void add(std::vector<int64_t>& state, const std::vector<int64_t>& batch, bool counts) const {
+  // Gives the histogram of the whole window. A batch that does not count still takes its turn there.
+  std::vector<int64_t> add(std::vector<int64_t>& state, const std::vector<int64_t>& batch, bool counts) const {
+    if (is_queue(std::ssize(state))) {
+      std::ranges::copy(batch, std::shift_left(state.begin(), state.end(), bins));
+      std::vector<int64_t> sum(bins);
+      for (int64_t place = 0; place < std::ssize(state); ++place) sum[place % bins] += state[place];
+      return sum;
+    }
+    const std::span sum = std::span(state).subspan(steps * bins, bins);
     if (steps > 0) {
       int64_t& batches = state.back();
       require(batches >= 0 && batches < INT64_MAX, "the statistics cannot be those of {} batches", batches);
       const int64_t oldest = batches++ % steps * bins;
-      for (int64_t bin = 0; bin < bins; ++bin)
-        state[sum_start() + bin] -= std::exchange(state[oldest + bin], batch[bin]);
+      for (int64_t bin = 0; bin < bins; ++bin) sum[bin] -= std::exchange(state[oldest + bin], batch[bin]);
     }
-    for (int64_t bin = 0; counts && bin < bins; ++bin) state[sum_start() + bin] += batch[bin];
-  }
-
-  double area(const std::vector<int64_t>& positive, const std::vector<int64_t>& negative) const {
-    double area = 0;
-    double positives = 0;
-    double negatives = 0;
-    for (int64_t bin = sum_start() + bins - 1; bin >= sum_start(); --bin) {
-      area += static_cast<double>(negative[bin]) * (positives + static_cast<double>(positive[bin]) / 2);
-      positives += static_cast<double>(positive[bin]);
-      negatives += static_cast<double>(negative[bin]);
-    }
-    return positives > 0 && negatives > 0 ? area / positives / negatives : area;
+    for (int64_t bin = 0; counts && bin < bins; ++bin) sum[bin] += batch[bin];
+    return {sum.begin(), sum.end()};
   }
 };
+
+double area_under_roc(const std::vector<int64_t>& positive, const std::vector<int64_t>& negative) {
+  double area = 0;
+  double positives = 0;
+  double negatives = 0;
+  for (int64_t bin = std::ssize(positive) - 1; bin >= 0; --bin) {
+    area += static_cast<double>(negative[bin]) * (positives + static_cast<double>(positive[bin]) / 2);
+    positives += static_cast<double>(positive[bin]);
+    negatives += static_cast<double>(negative[bin]);
+  }
+  return positives > 0 && negatives > 0 ? area / positives / negatives : area;
+}
 
 // Takes scores, labels, the statistics of both classes, and a weight that is 0 for a batch of filler.
 Tensors update_auc(const Histograms& layout, const Tensors& inputs) {
@@ -67,8 +74,8 @@ Tensors update_auc(const Histograms& layout, const Tensors& inputs) {
     if (labels[i] >= 0) ++batch[labels[i] > 0 ? 0 : 1][std::min(bin, layout.bins - 1)];
   }
   std::array states{inputs[2].elements<int64_t>(), inputs[3].elements<int64_t>()};
-  for (const int side : {0, 1}) layout.add(states[side], batch[side], inputs[4].elements<double>()[0] != 0);
-  const double area = layout.area(states[0], states[1]);
+  const bool counts = inputs[4].elements<double>()[0] != 0;
+  const double area = area_under_roc(layout.add(states[0], batch[0], counts), layout.add(states[1], batch[1], counts));
   return {Tensor::of<double>({DType::kFloat64, {}}, {&area, 1}), Tensor::of<int64_t>(inputs[2].type(), states[0]),
           Tensor::of<int64_t>(inputs[3].type(), states[1])};
 }
@@ -88,8 +95,9 @@ Results auc(const Call& op) {
   const Value positive = op.input("stat_pos");
   const Value negative = op.input("stat_neg");
   for (const Value state : {positive, negative}) {
-    require(state.dtype() == DType::kInt64 && may_equal(state.count(), layout.length()),
-            "the statistics must be {} of int64, not {}", layout.length(), state.type());
+    require(
+        state.dtype() == DType::kInt64 && (may_equal(state.count(), layout.length()) || layout.is_queue(state.count())),
+        "the statistics must be {} of int64, not {}", layout.length(), state.type());
   }
   const Value weights = op.optional_input("ins_tag_weight");
   const Value weight = weights ? slice(flattened(weights), 0, 0, 1) : like(x, 1);

@@ -29,5 +29,14 @@ TEST(Accuracy, AucForgetsTheBatchThatLeavesItsWindow) {
   EXPECT_THAT(error_of([&] { run_op("auc", operands, {{"num_thresholds", 1}}); }), HasSubstr("cannot be 2"));
 }
 
+TEST(Accuracy, OldFilesKeepTheWindowAsAQueue) {
+  const NamedTensors inputs{{"Predict", f32({2, 1}, {1, 0})},
+                            {"Label", i64({2, 1}, {1, 0})},
+                            {"StatPos", i64({2, 2}, {9, 9, 1, 0})},
+                            {"StatNeg", i64({2, 2}, {9, 9, 0, 0})}};
+  EXPECT_THAT(run_legacy_op("auc", inputs, {{"num_thresholds", 1}, {"slide_steps", 2}}, {"AUC", "StatPosOut"}),
+              ElementsAre(near(tensor(DType::kFloat64, {}, {0.75})), near(i64({2, 2}, {1, 0, 0, 1}))));
+}
+
 }  // namespace
 }  // namespace pirogue::test
