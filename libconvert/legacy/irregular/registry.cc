@@ -9,6 +9,8 @@ std::span<const Irregular> irregular_detection();
 std::span<const Irregular> irregular_images();
 std::span<const Irregular> irregular_math();
 std::span<const Irregular> irregular_quantization();
+std::span<const Irregular> irregular_random();
+std::span<const Irregular> irregular_selection();
 std::span<const Irregular> irregular_sequences();
 std::span<const Irregular> irregular_tensors();
 
@@ -19,7 +21,7 @@ const Irregular* find_irregular(std::string_view type) {
     std::unordered_map<std::string_view, const Irregular*> by_type;
     for (const std::span<const Irregular> family :
          {irregular_arrays(), irregular_detection(), irregular_images(), irregular_math(), irregular_quantization(),
-          irregular_sequences(), irregular_tensors()}) {
+          irregular_random(), irregular_selection(), irregular_sequences(), irregular_tensors()}) {
       for (const Irregular& op : family) by_type[op.type] = &op;
     }
     return by_type;
