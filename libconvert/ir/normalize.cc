@@ -7,7 +7,23 @@
 namespace pirogue::ir {
 namespace {
 
+// Paddle 3.3 gave this name to an op of two operands, which is a special case of the one that had it before.
+void respell_rms_norm(Program& program, Op& op) {
+  if (op.name != "pd_op.rms_norm" || op.operands.size() != 2 || op.operands[0] == nullptr || op.results.size() != 2)
+    return;
+  within(name_of(op.source), [&] {
+    const int64_t axis = op.operands[0]->type.tensor().rank() - std::ssize(op.attribute("normalized_shape").ints());
+    require(axis >= 0, "'normalized_shape' has more axes than the tensor");
+    op.attributes = {{"epsilon", op.attribute("epsilon")}, {"begin_norm_axis", axis}};
+  });
+  op.name = "pd_op.fused_rms_norm_quant";
+  op.signature = find_signature(op.name);
+  op.operands = {op.operands[0], nullptr, nullptr, op.operands[1], nullptr};
+  op.results = {op.results[0], program.add_value(), op.results[1]};
+}
+
 void respell(Program& program, Op& op) {
+  respell_rms_norm(program, op);
   if (op.name == "pd_op.feed") {
     op.signature = find_signature(kInputOp);
     op.name = kInputOp;

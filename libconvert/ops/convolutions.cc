@@ -1,11 +1,11 @@
 #include "libconvert/ops/image.h"
+#include "libconvert/ops/layers.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
 namespace {
 
-Window window_of(const Call& op, size_t axis, size_t axes) {
-  const Shape& filter = op.input("filter").shape();
+Window window_of(const Call& op, const Shape& filter, size_t axis, size_t axes) {
   require(filter.size() == axes + 2, "the filters must have {} dimensions, not {}", axes + 2, filter);
   const int64_t kernel = filter[2 + axis].value();
   require(kernel > 0, "the filters {} are empty", filter);
@@ -48,16 +48,41 @@ Value convolve(Value x, Value filter, std::span<const Sweep> sweeps, int64_t gro
   });
 }
 
+// The result has its channels last.
 template <size_t kAxes>
-Value conv(const Call& op) {
+Value convolve_input(const Call& op, Value filter) {
   const Value x = to_channels_last(op, op.input("input"), kAxes);
   std::array<Sweep, kAxes> sweeps;
   for (size_t axis = 0; axis < kAxes; ++axis) {
-    const Window window = window_of(op, axis, kAxes);
+    const Window window = window_of(op, filter.shape(), axis, kAxes);
     const Dim size = x.shape()[1 + axis];
     sweeps[axis] = sweep_of(window, size, padding_of(op, axis, kAxes, size, window));
   }
-  return from_channels_last(op, convolve(x, op.input("filter"), sweeps, groups_of(op, x)));
+  return convolve(x, filter, sweeps, groups_of(op, x));
+}
+
+template <size_t kAxes>
+Value conv(const Call& op) {
+  return from_channels_last(op, convolve_input<kAxes>(op, op.input("filter")));
+}
+
+// Unlike those of conv2d, its filters have their channels last if the image does.
+Results conv_add_activate(const Call& op) {
+  const Value filter = op.channels_last() ? channels_to_front(op.input("filter")) : op.input("filter");
+  Value y = with_bias(convolve_input<2>(op, filter), op.optional_input("bias"));
+  if (const Value residual = op.optional_input("residual_data"))
+    y = y + broadcast(to_channels_last(op, residual), y.shape());
+  const std::string_view activation = op.text("activation");
+  y = activation == "leaky_relu" ? apply(Fn::kLeakyRelu, {y, like(y, op.real("fuse_alpha"))}) : activate(activation, y);
+  Values parts;
+  Dim start = 0;
+  for (const int64_t channels : op.ints("split_channels")) {
+    require(channels > 0 && may_reach(y.dim(3), start + channels), "{} channels do not split into {}", y.dim(3),
+            op.ints("split_channels"));
+    parts.push_back(from_channels_last(op, slice(y, 3, start, channels)));
+    start = start + channels;
+  }
+  return {from_channels_last(op, y), parts.empty() ? Item() : Item::list(parts)};
 }
 
 // Spells out the holes of a dilated filter, and pads the axis to whole strides.
@@ -123,7 +148,7 @@ Value conv_transpose(const Call& op) {
   std::array<Dim, kAxes> skipped;   // outputs of the first cell that fall into the padding
   std::array<Dim, kAxes> sizes;
   for (size_t i = 0; i < kAxes; ++i) {
-    const Window window = window_of(op, i, kAxes);
+    const Window window = window_of(op, op.input("filter").shape(), i, kAxes);
     const Dim input_size = x.shape()[1 + i];
     const Padding padding = padding_of(op, i, kAxes, input_size, window);
     const Dim natural = (input_size - 1) * window.stride + window.extent() - padding.before - padding.after;
@@ -147,6 +172,7 @@ constexpr Composite kOps[] = {
     {"conv2d", conv<2>},
     {"depthwise_conv2d", conv<2>},
     {"conv3d", conv<3>},
+    {"fused_conv2d_add_act", conv_add_activate},
     {"conv2d_transpose", conv_transpose<2>},
     {"depthwise_conv2d_transpose", conv_transpose<2>},
     {"conv3d_transpose", conv_transpose<3>},

@@ -88,6 +88,7 @@ constexpr Composite kOps[] = {
     {"assign_value", listed_values},
     {"assign_value_", listed_values},
     {"assign", copy},
+    {"print", [](const Call& op) { return op.input("in"); }},  // it shows nothing
     {"assign_out_", copy},
     {"share_data", copy},
     {"memcpy", copy},

@@ -1,3 +1,4 @@
+#include "libconvert/ops/places.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
@@ -8,10 +9,11 @@ Value complement(Value x) { return like(x, 1) - x; }
 Value total(Value x) { return reshape(reduce(Reduction::kSum, reshape(x, {x.count()}), {0}), {}); }
 Value zero_where(Value condition, Value x) { return where(condition, like(x, 0), x); }
 
-// The operand `label`, which has an entry for each of `x`.
-Value matching_label(const Call& op, Value x) {
-  const Value label = op.input("label");
-  require(may_equal(label.shape(), x.shape()), "the labels {} do not match {}", label.shape(), x.shape());
+// An operand that has an entry for each of `x`.
+Value matching_label(const Call& op, Value x, std::string_view name = "label") {
+  const Value label = op.input(name);
+  require(may_equal(label.shape(), x.shape()), "the {} {} do not match {}", name == "pos_weight" ? "weights" : "labels",
+          label.shape(), x.shape());
   return label;
 }
 
@@ -59,14 +61,19 @@ Results nll_loss(const Call& op) {
   return {total(losses) / where(cast(weight, DType::kBool), weight, like(weight, 1)), weight};
 }
 
+// The cross-entropy of sigmoid(x), in a form that neither overflows nor cancels.
+Value logistic_loss(Value x, Value label) {
+  return apply(Fn::kRelu, {x}) - x * label + apply(Fn::kLog1p, {apply(Fn::kExp, {apply(Fn::kAbs, {x}) * -1})});
+}
+
 Value sigmoid_cross_entropy(const Call& op) {
-  // Releases disagree on which terms it weighs.
-  if (op.optional_input("pos_weight")) throw Unsupported("'pos_weight' is not supported");
   const Value x = op.input("x");
   const Value label = matching_label(op, x);
   const Value ignored = is_ignored(op, label);
-  const Value tail = apply(Fn::kLog1p, {apply(Fn::kExp, {apply(Fn::kAbs, {x}) * -1})});
-  const Value losses = zero_where(ignored, apply(Fn::kRelu, {x}) - x * label + tail);
+  Value losses = logistic_loss(x, label);
+  if (op.optional_input("pos_weight"))
+    losses = losses + (matching_label(op, x, "pos_weight") - 1) * logistic_loss(x, like(x, 1));
+  losses = zero_where(ignored, losses);
   if (!op.flag("normalize")) return losses;
   return losses / apply(Fn::kMaximum, {total(zero_where(ignored, like(x, 1))), scalar(op.graph(), x.dtype(), 1.0)});
 }
@@ -116,6 +123,39 @@ Value label_smooth(const Call& op) {
   return kept + epsilon / static_cast<double>(label.dim(-1).value_or(1));
 }
 
+Value hinge_loss(const Call& op) {
+  const Value x = op.input("logits");
+  return apply(Fn::kRelu, {complement(x * (matching_label(op, x, "labels") * 2 - 1))});
+}
+
+Value identity_loss(const Call& op) {
+  const Value x = op.input("x");
+  const int64_t reduction = op.integer("reduction");
+  require(reduction >= 0 && reduction <= 2, "{} is not a reduction: 0 sums, 1 averages and 2 does neither", reduction);
+  if (reduction == 2) return x;
+  return reduction == 0 ? total(x) : reshape(mean(reshape(x, {x.count()}), {0}), {});
+}
+
+// The mean loss of ranking the labelled class above each other one.
+Value bpr_loss(const Call& op) {
+  const Value x = op.input("x");
+  const Value label = checked_index(op.input("label"), x.dim(-1));
+  require(may_equal(label.dim(-1), 1) && may_equal(label.count() * x.dim(-1), x.count()),
+          "the labels {} do not fit the scores {}", label.shape(), x.shape());
+  const Value losses = zero_where(apply(Fn::kEqual, {iota(op.graph(), x.dim(-1)), label}),
+                                  logistic_loss(take_along(x, label, -1) - x, like(x, 1)));
+  return reduce(Reduction::kSum, losses, {-1}) / static_cast<double>(x.dim(-1).value_or(2) - 1);
+}
+
+// A label is -2 or -1 for no click or a click, or else the click plus a teacher's score, which adds a second loss.
+// The bounds only guard the gradient.
+Value teacher_student_loss(const Call& op) {
+  const Value x = op.input("x");
+  const Value label = matching_label(op, x);
+  const Value clicked = cast(apply(Fn::kLessEqual, {like(label, -1), label}), x.dtype());
+  return where(less(label, like(label, 0)), logistic_loss(x, clicked), logistic_loss(x, label / 2) * 2);
+}
+
 constexpr Composite kOps[] = {
     {"cross_entropy_with_softmax", cross_entropy},
     {"nll_loss", nll_loss},
@@ -125,6 +165,10 @@ constexpr Composite kOps[] = {
     {"kldiv_loss", kldiv_loss},
     {"huber_loss", huber_loss},
     {"label_smooth", label_smooth},
+    {"hinge_loss", hinge_loss},
+    {"identity_loss", identity_loss},
+    {"legacy.bpr_loss", bpr_loss},
+    {"legacy.teacher_student_sigmoid_loss", teacher_student_loss},
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-
 #include "libconvert/base/axes.h"
+#include "libconvert/ops/layers.h"
 #include "libconvert/ops/registry.h"
 
 namespace pirogue::core {
@@ -26,11 +26,27 @@ Value reduced(const Call& op, Reduction reduction, Value x, const Ints& axes) {
                    [&](Value value, const Ints& chosen) { return reduce(reduction, value, chosen); });
 }
 
+DType dtype_of_sum(Value x) {
+  return x.dtype() == DType::kBool || x.dtype() == DType::kInt32 ? DType::kInt64 : x.dtype();
+}
+
 Value sum(const Call& op) {
   const Value x = op.input("x");
-  const bool counts = x.dtype() == DType::kBool || x.dtype() == DType::kInt32;
-  const DType dtype = op.optional_dtype("dtype").value_or(counts ? DType::kInt64 : x.dtype());
-  return reduced(op, Reduction::kSum, cast(x, dtype), op.ints("axis"));
+  return reduced(op, Reduction::kSum, cast(x, op.optional_dtype("dtype").value_or(dtype_of_sum(x))), op.ints("axis"));
+}
+
+// Sums over the axes along which the target would be broadcast.
+Value reduce_as(const Call& op) {
+  const Value x = op.input("x");
+  const Value target = with_rank(op.input("target"), x.rank());
+  Ints axes;
+  for (int64_t axis = 0; axis < x.rank(); ++axis) {
+    require(may_equal(target.dim(axis), 1) || may_equal(target.dim(axis), x.dim(axis)), "{} cannot be reduced to {}",
+            x.shape(), op.input("target").shape());
+    if (may_equal(target.dim(axis), 1)) axes.push_back(axis);
+  }
+  const Value sums = reduce(Reduction::kSum, cast(x, dtype_of_sum(x)), axes);
+  return reshape(broadcast(sums, target.shape()), op.input("target").shape());
 }
 
 Ints axes_unless_all(const Call& op) { return op.flag("reduce_all") ? Ints{} : op.ints("axis"); }
@@ -127,6 +143,33 @@ Value clip_by_norm(const Call& op) {
   return x * (most / apply(Fn::kMaximum, {length(x, every_axis(x)), like(x, most)}));
 }
 
+Value dist(const Call& op) {
+  const Value difference = at_least_float32(op.input("x") - op.input("y"));
+  return cast(reshape(vector_norm(difference, every_axis(difference), op.real("p")), {}), op.input("x").dtype());
+}
+
+// Scales down each slice along the axis whose norm is above the limit.
+Value renorm(const Call& op) {
+  const Value x = op.input("x");
+  require(op.real("p") > 0, "'p' must be positive, not {}", op.real("p"));
+  Ints others = every_axis(x);
+  others.erase(others.begin() + checked_axis(op.integer("axis"), x.rank()));
+  const Value norms = vector_norm(x, others, op.real("p"));
+  const Value most = like(x, op.real("max_norm"));
+  return where(less(most, norms), x * (most / norms), x);
+}
+
+// Paddle has folded `unbiased` into `correction` by now. It gives 0 for a correction that exceeds the count.
+Value variance(const Call& op) {
+  return over_axes(
+      at_least_float32(op.input("x")), op.ints("axis"), op.flag("keepdim"), [&](Value x, const Ints& axes) {
+        const Value squares = sum_of_squares(x - mean(x, axes), axes);
+        const double count = squares.count() == 0 ? 1 : static_cast<double>((x.count() / squares.count()).value_or(1));
+        const double freedom = count - op.real("correction");
+        return freedom < 0 && count > 0 ? squares * 0 : squares / std::max(freedom, 0.0);
+      });
+}
+
 constexpr Composite kOps[] = {
     {"sum", sum},
     {"mean", [](const Call& op) { return over_axes(op.input("x"), op.ints("axis"), op.flag("keepdim"), mean); }},
@@ -149,6 +192,11 @@ constexpr Composite kOps[] = {
     {"squared_l2_norm", squared_l2_norm},
     {"norm", scale_to_unit_length},
     {"clip_by_norm", clip_by_norm},
+    {"reduce_as", reduce_as},
+    {"dist", dist},
+    {"renorm", renorm},
+    {"var", [](const Call& op) { return cast(variance(op), op.input("x").dtype()); }},
+    {"std", [](const Call& op) { return cast(apply(Fn::kSqrt, {variance(op)}), op.input("x").dtype()); }},
 };
 
 }  // namespace

@@ -5,6 +5,7 @@ namespace pirogue::core {
 Family activation_ops();
 Family arithmetic_ops();
 Family array_ops();
+Family attention_ops();
 Family box_ops();
 Family builtin_ops();
 Family convolution_ops();
@@ -13,6 +14,8 @@ Family cutting_ops();
 Family diagonal_ops();
 Family einsum_ops();
 Family elementary_ops();
+Family factorization_ops();
+Family fused_ops();
 Family indexing_ops();
 Family loss_ops();
 Family normalization_ops();
@@ -24,18 +27,21 @@ Family region_ops();
 Family resizing_ops();
 Family sampling_ops();
 Family scattering_ops();
+Family solving_ops();
 Family sorting_ops();
+Family unpooling_ops();
 Family view_ops();
 
 const Composite* find_composite(const Signature& signature) {
   static const std::vector<const Composite*> kByRow = [] {
     std::vector<const Composite*> by_row(all_signatures().size());
     for (const Family family :
-         {activation_ops(),  arithmetic_ops(),   array_ops(),     box_ops(),           builtin_ops(),
-          convolution_ops(), creation_ops(),     cutting_ops(),   diagonal_ops(),      einsum_ops(),
-          elementary_ops(),  indexing_ops(),     loss_ops(),      normalization_ops(), pooling_ops(),
-          product_ops(),     quantization_ops(), reduction_ops(), region_ops(),        resizing_ops(),
-          sampling_ops(),    scattering_ops(),   sorting_ops(),   view_ops()}) {
+         {activation_ops(), arithmetic_ops(),    array_ops(),         attention_ops(), box_ops(),
+          builtin_ops(),    convolution_ops(),   creation_ops(),      cutting_ops(),   diagonal_ops(),
+          einsum_ops(),     elementary_ops(),    factorization_ops(), fused_ops(),     indexing_ops(),
+          loss_ops(),       normalization_ops(), pooling_ops(),       product_ops(),   quantization_ops(),
+          reduction_ops(),  region_ops(),        resizing_ops(),      sampling_ops(),  scattering_ops(),
+          solving_ops(),    sorting_ops(),       unpooling_ops(),     view_ops()}) {
       for (const Composite& composite : family) {
         const Signature* row = find_signature(composite.name);
         if (row == nullptr) throw std::logic_error(fmt::format("the op table has no row for {}", composite.name));

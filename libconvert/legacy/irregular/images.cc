@@ -75,11 +75,30 @@ void first_resize(OpTranslation& op) {
   resize(op);
 }
 
+// Paddle takes the source's layout from the tensor itself, which is NCHW unless an earlier transfer changed it.
+void transfer_layout(OpTranslation& op) {
+  constexpr int64_t kNhwc = 1;
+  constexpr int64_t kNchw = 2;
+  const int64_t from = op.attribute("src_layout", -1).integer();
+  const int64_t to = op.attribute("dst_layout", -1).integer();
+  if (from == kNhwc ? to != kNchw : (from > kNchw || to != kNhwc))
+    throw Unsupported("a transfer from layout {} to {} is not supported", from, to);
+  op.set_attribute("axis", to == kNhwc ? Ints{0, 2, 3, 1} : Ints{0, 3, 1, 2});
+  op.by_table();
+}
+
+void unpool(OpTranslation& op) {
+  op.expect("unpooling_type", "max");
+  op.by_table();
+}
+
 constexpr Irregular kOps[] = {
     {"conv2d", conv},
     {"conv2d_transpose", conv},
     {"depthwise_conv2d", conv},
     {"conv3d", conv},
+    {"transfer_layout", transfer_layout},
+    {"unpool", unpool},
     {"nearest_interp", first_resize},
     {"linear_interp", first_resize},
     {"bilinear_interp", first_resize},

@@ -44,32 +44,6 @@ void reduce(OpTranslation& op) {
   op.by_table();
 }
 
-void matmul(OpTranslation& op) {
-  op.expect("head_number", 1);
-  op.by_table();
-  const ir::Attribute alpha = op.attribute("alpha", 1.0);
-  if (alpha.real() != 1) op.output("Out") = op.emit("scale", {op.output("Out"), op.number(alpha)});
-}
-
-// Each operand is a matrix whose rows are its first `*_num_col_dims` dimensions.
-void mul(OpTranslation& op) {
-  const auto flatten = [&](ir::Value* value, int64_t first, int64_t last) {
-    return first == last ? value : op.emit("flatten", {value}, {{"start_axis", first}, {"stop_axis", last}});
-  };
-  const int64_t x_rows = op.attribute("x_num_col_dims", 1).integer();
-  const int64_t y_rows = op.attribute("y_num_col_dims", 1).integer();
-  const Shape y_shape = op.input("Y")->type.tensor().shape;
-  require(x_rows > 0 && y_rows > 0 && y_rows < std::ssize(y_shape), "the operands cannot be split at {} and {}", x_rows,
-          y_rows);
-  op.input("X") = flatten(op.input("X"), x_rows, rank_of(op.input("X")) - 1);
-  op.input("Y") = flatten(flatten(op.input("Y"), y_rows, std::ssize(y_shape) - 1), 0, y_rows - 1);
-  op.by_table();
-  if (y_rows + 1 == std::ssize(y_shape)) return;
-  Ints shape(std::min<int64_t>(x_rows, 64), 0);
-  for (const Dim size : std::span(y_shape).subspan(y_rows)) shape.push_back(size.value_or(-1));
-  op.output("Out") = op.emit("reshape", {op.output("Out"), op.ints(shape)});
-}
-
 // In inference the running statistics are written back unchanged.
 void batch_norm(OpTranslation& op) {
   op.take_input("MomentumTensor");
@@ -151,15 +125,6 @@ void einsum(OpTranslation& op) {
   op.by_table();
 }
 
-// It takes probabilities, and labels that may lack the last axis.
-void cross_entropy(OpTranslation& op) {
-  op.set_attribute("use_softmax", false);
-  const bool lacks_axis = rank_of(op.input("Label")) < rank_of(op.input("X"));
-  if (lacks_axis) op.input("Label") = op.emit("unsqueeze", {op.input("Label"), op.ints({-1})});
-  op.by_table();
-  if (lacks_axis) op.output("Y") = op.emit("squeeze", {op.output("Y"), op.ints({-1})});
-}
-
 constexpr Irregular kOps[] = {
     {"elementwise_add", broadcast_at_axis},
     {"elementwise_sub", broadcast_at_axis},
@@ -187,8 +152,6 @@ constexpr Irregular kOps[] = {
     {"reduce_amax", reduce},
     {"reduce_amin", reduce},
     {"frobenius_norm", reduce},
-    {"matmul", matmul},
-    {"mul", mul},
     {"batch_norm", batch_norm},
     {"hard_swish", hard_swish},
     {"relu6", relu6},
@@ -200,7 +163,6 @@ constexpr Irregular kOps[] = {
     {"allclose", compare_within_tolerance},
     {"fc", fc},
     {"einsum", einsum},
-    {"cross_entropy", cross_entropy},
 };
 
 }  // namespace

@@ -6,7 +6,9 @@ namespace pirogue::legacy {
 
 std::span<const Irregular> irregular_arrays();
 std::span<const Irregular> irregular_images();
+std::span<const Irregular> irregular_losses();
 std::span<const Irregular> irregular_math();
+std::span<const Irregular> irregular_matrices();
 std::span<const Irregular> irregular_quantization();
 std::span<const Irregular> irregular_tensors();
 
@@ -16,7 +18,8 @@ const Irregular* find_irregular(std::string_view type) {
   static const auto kByType = [] {
     std::unordered_map<std::string_view, const Irregular*> by_type;
     for (const std::span<const Irregular> family :
-         {irregular_arrays(), irregular_images(), irregular_math(), irregular_quantization(), irregular_tensors()}) {
+         {irregular_arrays(), irregular_images(), irregular_losses(), irregular_math(), irregular_matrices(),
+          irregular_quantization(), irregular_tensors()}) {
       for (const Irregular& op : family) by_type[op.type] = &op;
     }
     return by_type;
@@ -36,7 +39,10 @@ void keep_one_dimension(OpTranslation& op) {
 }  // namespace
 
 void translate_listed_op(OpTranslation& op, int64_t version) {
-  if (const Irregular* irregular = find_irregular(op.type())) {
+  // This op changed its meaning in 3.0, to the one that its row has.
+  constexpr int64_t kPaddle3 = 3000000;
+  const bool is_current = version >= kPaddle3 && op.type() == "sigmoid_cross_entropy_with_logits";
+  if (const Irregular* irregular = is_current ? nullptr : find_irregular(op.type())) {
     irregular->translate(op);
   } else {
     op.by_table();

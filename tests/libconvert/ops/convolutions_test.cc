@@ -3,6 +3,8 @@
 namespace pirogue::test {
 namespace {
 
+using testing::ElementsAre;
+
 TEST(Convolutions, SamePaddingPutsTheOddPixelLast) {
   EXPECT_THAT(run_op("conv2d", {{"input", counting({1, 1, 1, 4})}, {"filter", f32({1, 1, 1, 3}, {1, 10, 100})}},
                      {{"strides", Ints{1, 2}}, {"padding_algorithm", "SAME"}})[0],
@@ -40,6 +42,16 @@ TEST(Convolutions, TheTransposeSpreadsOverDepthToo) {
       run_op("conv3d_transpose", {{"x", f32({1, 1, 2, 1, 1}, {1, 2})}, {"filter", f32({1, 1, 3, 1, 1}, {1, 10, 100})}},
              {{"strides", Ints{2, 1, 1}}})[0],
       near(f32({1, 1, 5, 1, 1}, {1, 10, 102, 20, 200})));
+}
+
+TEST(Convolutions, FusedFiltersHaveTheLayoutOfTheImage) {
+  const NamedTensors operands{{"input", f32({1, 1, 1, 2}, {1, 2})},
+                              {"filter", counting({2, 1, 1, 2})},
+                              {"bias", f32({2}, {-5, 1})},
+                              {"residual_data", f32({1, 1, 1, 2}, {1, 1})}};
+  EXPECT_THAT(
+      run_op("fused_conv2d_add_act", operands, {{"data_format", "NHWC"}, {"split_channels", Ints{1, 1}}}),
+      ElementsAre(near(f32({1, 1, 1, 2}, {0, 10})), near(f32({1, 1, 1, 1}, {0})), near(f32({1, 1, 1, 1}, {10}))));
 }
 
 }  // namespace

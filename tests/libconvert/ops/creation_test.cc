@@ -64,5 +64,12 @@ TEST(Creation, AssignOutOverwritesItsSecondOperand) {
   EXPECT_THAT(program.run_every_way()[0], near(f32({3}, {7, 8, 9})));
 }
 
+TEST(Creation, PrintAndTransfersKeepTheNumbers) {
+  EXPECT_THAT(run_legacy_op("print", {{"In", counting({2})}})[0], near(counting({2})));
+  EXPECT_THAT(run_legacy_op("transfer_dtype", {{"X", counting({2})}}, {{"out_dtype", 3}})[0], near(i64({2}, {0, 1})));
+  EXPECT_THAT(run_legacy_op("transfer_layout", {{"X", counting({1, 2, 1, 2})}}, {{"dst_layout", 1}})[0],
+              near(f32({1, 1, 2, 2}, {0, 2, 1, 3})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

@@ -45,5 +45,21 @@ TEST(Pooling, TheIndexIsThatOfTheFirstMaximum) {
   EXPECT_THAT(results[1], near(tensor(DType::kInt32, {1, 1, 1, 2}, {1, 5})));
 }
 
+TEST(Pooling, PowersAreSummedOverWhatLiesInside) {
+  const auto pooled = [](double order) {
+    return run_op("lp_pool2d", {{"x", f32({1, 1, 1, 3}, {3, 4, -2})}},
+                  {{"kernel_size", Ints{1, 2}}, {"strides", Ints{1, 2}}, {"ceil_mode", true}, {"norm_type", order}})[0];
+  };
+  EXPECT_THAT(pooled(2), near(f32({1, 1, 1, 2}, {5, 2})));
+  EXPECT_THAT(pooled(1), near(f32({1, 1, 1, 2}, {7, -2})));
+  EXPECT_THAT(pooled(HUGE_VAL), near(f32({1, 1, 1, 2}, {4, -2})));
+}
+
+TEST(Pooling, PyramidPadsAnOddSideFirst) {
+  EXPECT_THAT(
+      run_legacy_op("spp", {{"X", counting({1, 1, 2, 3})}}, {{"pyramid_height", 2}, {"pooling_type", "avg"}})[0],
+      near(f32({1, 5}, {2.5, 0, 1.5, 3, 4.5})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

@@ -5,6 +5,8 @@
 namespace pirogue::test {
 namespace {
 
+using testing::HasSubstr;
+
 TEST(Reductions, TakeAnySetOfAxes) {
   const NamedTensors x{{"x", counting({2, 2, 2})}};
   EXPECT_THAT(run_op("sum", x, {{"axis", Ints{0, -1}}})[0], near(f32({2}, {10, 18})));
@@ -50,6 +52,28 @@ TEST(Reductions, NormsOfEachOrder) {
   EXPECT_THAT(run_op("squared_l2_norm", x)[0], near(f32({1}, {25})));
   EXPECT_THAT(run_op("norm", x, {{"axis", 1}})[0], near(f32({1, 3}, {0.6, 0, -0.8})));
   EXPECT_THAT(run_op("clip_by_norm", x, {{"max_norm", 2.5}})[0], near(f32({1, 3}, {1.5, 0, -2})));
+}
+
+TEST(Reductions, ReduceAsUndoesABroadcast) {
+  EXPECT_THAT(run_op("reduce_as", {{"x", counting({2, 2, 2})}, {"target", counting({2, 1})}})[0],
+              near(f32({2, 1}, {10, 18})));
+  EXPECT_THAT(error_of([] {
+                run_op("reduce_as", {{"x", counting({4})}, {"target", counting({2})}});
+              }),
+              HasSubstr("cannot be reduced"));
+}
+
+TEST(Reductions, VarianceTakesItsCorrectionFromTheCount) {
+  const NamedTensors x{{"x", f32({3, 2}, {1, 2, 3, 5, 4, 1})}};
+  EXPECT_THAT(run_op("var", x, {{"keepdim", true}, {"correction", 2.5}})[0], near(f32({1, 1}, {3.80952})));
+  EXPECT_THAT(run_op("std", x, {{"axis", Ints{1}}})[0], near(f32({3}, {0.70711, 1.41421, 2.12132})));
+}
+
+TEST(Reductions, DistancesAndLimitsOnNorms) {
+  const Tensor x = f32({2, 2}, {3, 4, 0, 1});
+  EXPECT_THAT(run_op("dist", {{"x", x}, {"y", f32({2}, {0, 1})}}, {{"p", 1.0}})[0], near(f32({}, {6})));
+  EXPECT_THAT(run_op("renorm", {{"x", x}}, {{"p", 2.0}, {"axis", 0}, {"max_norm", 2.0}})[0],
+              near(f32({2, 2}, {1.2, 1.6, 0, 1})));
 }
 
 }  // namespace

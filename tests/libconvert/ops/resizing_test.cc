@@ -63,5 +63,19 @@ TEST(Resizing, TheFirstOpsStepByTheRatioOfTheSizes) {
       near(f32({1, 1, 1, 4}, {0, 8, 16, 24})));
 }
 
+TEST(Resizing, AntialiasingWidensTheFilter) {
+  const auto resized = [](const ir::Attributes& attributes) {
+    return run_op("interp_antialias", {{"x", counting({1, 1, 4, 4})}}, attributes)[0];
+  };
+  EXPECT_THAT(resized({{"out_h", 1}, {"out_w", 3}, {"align_corners", false}}),
+              near(f32({1, 1, 1, 3}, {6.3, 7.5, 8.7})));
+  EXPECT_THAT(resized({{"out_h", 1}, {"out_w", 3}}), near(f32({1, 1, 1, 3}, {0.375, 1.77778, 2.83333})));
+  EXPECT_THAT(resized({{"scale", ir::Attribute::List{0.6, 1.1}}, {"align_corners", false}}),
+              near(f32({1, 1, 2, 4}, {1.71429, 2.57792, 3.48701, 4.3961, 8, 8.86364, 9.77273, 10.68182})));
+  EXPECT_THAT(resized({{"out_h", 2}, {"out_w", 6}, {"align_corners", false}, {"interp_method", "bicubic"}}),
+              near(f32({1, 1, 2, 6}, {2.28132, 2.75887, 3.51377, 4.18044, 4.93534, 5.4129, 9.5871, 10.06466, 10.81956,
+                                      11.48623, 12.24113, 12.71868})));
+}
+
 }  // namespace
 }  // namespace pirogue::test
