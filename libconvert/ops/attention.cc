@@ -31,10 +31,9 @@ Value multihead_matmul(const Call& op) {
   const int64_t heads = op.integer("head_number");
   require(may_equal(parts, 3) && heads > 0 && may_equal(hidden / heads * heads, hidden),
           "the weights {} do not make queries, keys and values for {} heads", w.shape(), heads);
-  const Value joined = with_bias(matmul(x, as_rows(w, 1)), op.input("bias"));
-  const auto part = [&](int64_t index) {
-    return reshape(slice(joined, 2, hidden * index, hidden), {batch, length, heads, hidden / heads});
-  };
+  const Value joined =
+      reshape(with_bias(matmul(x, as_rows(w, 1)), op.input("bias")), {batch, length, 3, heads, hidden / heads});
+  const auto part = [&](int64_t index) { return squeeze(slice(joined, 2, index, 1), 2); };
   return as_rows(attend(part(0), part(1), part(2), op.real("alpha"), op.optional_input("bias_qk")), 2);
 }
 

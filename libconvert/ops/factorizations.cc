@@ -85,11 +85,8 @@ Value rank_above(const Call& op, Value absolute, Value relative) {
   const auto per_matrix = [&](Value tolerance) { return unsqueeze(cast(tolerance, x.dtype()), -1); };
   const Value least =
       apply(Fn::kMaximum, {per_matrix(absolute), per_matrix(relative) * reduce(Reduction::kMax, values, {-1})});
-  // Paddle 3.3 gives int64 where 3.0 gave int32, and only the declared type tells which.
-  const std::vector<ir::Value*>& results = op.op().results;
-  const bool is_wide = results.size() == 1 && results[0]->type.is_tensor() &&
-                       op.semantics() != ir::Semantics::kUpTo30 && results[0]->type.tensor().dtype == DType::kInt64;
-  return count_true(less(least, values), is_wide ? DType::kInt64 : DType::kInt32);
+  // Paddle 3.0 counts in int32, and 3.3 in int64.
+  return count_true(less(least, values), op.semantics() == ir::Semantics::kUpTo30 ? DType::kInt32 : DType::kInt64);
 }
 
 Value number(const Call& op, double value) { return scalar(op.graph(), DType::kFloat64, value); }

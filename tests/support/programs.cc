@@ -112,10 +112,10 @@ std::vector<Tensor> run_op(std::string_view name, const NamedTensors& operands, 
     }
   }
   program.op(name, values, attributes);
-  const std::vector<ir::Value*> results = program.model.program->body.ops.back()->results;
+  const ir::Op& op = *program.model.program->body.ops.back();
   infer_types(*program.model.program);
-  for (ir::Value* result : results) {
-    if (result->type.kind == ir::Type::Kind::kNone) continue;
+  for (ir::Value* result : op.results) {
+    if (result->type.kind == ir::Type::Kind::kNone && !op.problem) continue;
     if (result->type.kind != ir::Type::Kind::kList) {
       program.output(result);
       continue;

@@ -13,13 +13,17 @@ void multiply_by_head(OpTranslation& op, int64_t heads) {
   };
   const Dim inner = size("X", flips_x ? -2 : -1);
   const Dim rows = size("Y", flips_y ? -1 : -2);
-  if (!inner.known() || !rows.known()) throw Unsupported("heads along an axis of unknown size are not supported");
-  require(heads <= std::min<int64_t>(inner.value(), 4096), "{} columns do not make {} heads", inner, heads);
+  const bool by_columns = !may_equal(inner, rows) || !may_equal(rows / heads * heads, rows);
+  if (!by_columns && !(inner.known() && rows.known()))
+    throw Unsupported("heads along an axis of unknown size are not supported");
+  constexpr int64_t kMostHeads = 4096;
+  require(heads <= kMostHeads, "{} heads are more than {}", heads, kMostHeads);
   const auto split = [&](std::string_view slot, bool along_last) {
-    return op.emit("split_with_num", {op.input(slot), op.number(along_last ? -1 : -2)}, {{"num", heads}});
+    const int64_t axis = rank_of(op.input(slot)) - (along_last ? 1 : 2);
+    return op.emit("split_with_num", {op.input(slot), op.number(axis)}, {{"num", heads}});
   };
   ir::Value* left = split("X", !flips_x);
-  ir::Value* right = split("Y", flips_y == (inner == rows));
+  ir::Value* right = split("Y", flips_y != by_columns);
   std::vector<ir::Value*> products;
   for (int64_t head = 0; head < heads; ++head) {
     const auto own = [&](ir::Value* parts) { return op.emit("builtin.slice", {parts}, {{"index", head}}); };
