@@ -6,6 +6,7 @@ Family accuracy_ops();
 Family activation_ops();
 Family arithmetic_ops();
 Family array_ops();
+Family attention_ops();
 Family bit_ops();
 Family box_ops();
 Family builtin_ops();
@@ -19,6 +20,8 @@ Family diagonal_ops();
 Family dropout_ops();
 Family einsum_ops();
 Family elementary_ops();
+Family factorization_ops();
+Family fused_ops();
 Family indexing_ops();
 Family loss_ops();
 Family normalization_ops();
@@ -41,9 +44,11 @@ Family sequence_layout_ops();
 Family sequence_pooling_ops();
 Family sequence_window_ops();
 Family signal_ops();
+Family solving_ops();
 Family sorting_ops();
 Family suppression_ops();
 Family text_matching_ops();
+Family unpooling_ops();
 Family view_ops();
 Family yolo_ops();
 
@@ -54,6 +59,7 @@ const Composite* find_composite(const Signature& signature) {
                                 activation_ops(),
                                 arithmetic_ops(),
                                 array_ops(),
+                                attention_ops(),
                                 bit_ops(),
                                 box_ops(),
                                 builtin_ops(),
@@ -67,6 +73,8 @@ const Composite* find_composite(const Signature& signature) {
                                 dropout_ops(),
                                 einsum_ops(),
                                 elementary_ops(),
+                                factorization_ops(),
+                                fused_ops(),
                                 indexing_ops(),
                                 loss_ops(),
                                 normalization_ops(),
@@ -89,9 +97,11 @@ const Composite* find_composite(const Signature& signature) {
                                 sequence_pooling_ops(),
                                 sequence_window_ops(),
                                 signal_ops(),
+                                solving_ops(),
                                 sorting_ops(),
                                 suppression_ops(),
                                 text_matching_ops(),
+                                unpooling_ops(),
                                 view_ops(),
                                 yolo_ops()}) {
       for (const Composite& composite : family) {
