@@ -21,6 +21,7 @@ bool overwrites_anything(const Op& op, bool in_place) {
   if (op.name == "pd_op.batch_norm")
     return !is_set(op, "use_global_stats") && (!is_set(op, "is_test") || is_set(op, "trainable_statistics"));
   if (is_quantization(op)) return in_place && !is_set(op, "is_test");
+  if (op.name == "pd_op.rnn") return false;  // its dropout state is never touched
   return in_place || op.name == "pd_op.array_pop";
 }
 

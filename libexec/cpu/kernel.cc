@@ -133,6 +133,7 @@ Kernel make_kernel(const Task& task, const KernelContext& context) {
   if (op.as<core::Cast>() != nullptr) return formula_kernel(task, Fn::kIdentity);
   if (const auto* kind = op.as<core::Gather>()) return gather_kernel(op, kind->axis);
   if (const auto* kind = op.as<core::Scatter>()) return scatter_kernel(op, *kind);
+  if (op.as<core::Recurrent>() != nullptr) return recurrent_kernel(task, context);
   if (op.as<core::Bitcast>() != nullptr) {
     return {[bytes = op.type().bytes()](Operands in, void* out, ThreadPool&) { std::memcpy(out, in[0], bytes); }};
   }

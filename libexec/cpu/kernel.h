@@ -34,6 +34,7 @@ Kernel make_kernel(const Task& task, const KernelContext& context);
 Kernel conv_kernel(const Task& task, const KernelContext& context);
 Kernel matmul_kernel(const Task& task, const KernelContext& context);
 Kernel resize_kernel(const Task& task, const KernelContext& context);
+Kernel recurrent_kernel(const Task& task, const KernelContext& context);
 Kernel plain_kernel(const Task& task);
 
 // Where each matrix of a matmul's operand starts, in the order of the result's matrices.

@@ -8,6 +8,7 @@ std::span<const Irregular> irregular_arrays();
 std::span<const Irregular> irregular_images();
 std::span<const Irregular> irregular_math();
 std::span<const Irregular> irregular_quantization();
+std::span<const Irregular> irregular_recurrent();
 std::span<const Irregular> irregular_tensors();
 
 namespace {
@@ -16,7 +17,8 @@ const Irregular* find_irregular(std::string_view type) {
   static const auto kByType = [] {
     std::unordered_map<std::string_view, const Irregular*> by_type;
     for (const std::span<const Irregular> family :
-         {irregular_arrays(), irregular_images(), irregular_math(), irregular_quantization(), irregular_tensors()}) {
+         {irregular_arrays(), irregular_images(), irregular_math(), irregular_quantization(), irregular_recurrent(),
+          irregular_tensors()}) {
       for (const Irregular& op : family) by_type[op.type] = &op;
     }
     return by_type;
