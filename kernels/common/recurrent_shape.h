@@ -7,6 +7,11 @@
 
 namespace pirogue {
 
+// In the ops that have this cell, Paddle first clips a sigmoid's operand, so a gate never opens by its last 2e-6.
+constexpr bool clips_sigmoid(const Recurrence& recurrence) { return recurrence.cell == Cell::kGruResetFirst; }
+inline constexpr float kSigmoidLow = -40;
+inline constexpr float kSigmoidHigh = 13;
+
 struct RecurrentShape {
   Recurrence recurrence;
   int64_t rows;

@@ -9,7 +9,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace pirogue::cpu::HWY_NAMESPACE {
 
-HWY_INLINE Vec activate(Fn fn, Vec x) {
+HWY_INLINE Vec activate(Recurrence fns, Fn fn, Vec x) {
+  if (fn == Fn::kSigmoid && clips_sigmoid(fns)) x = clip(x, splat(kSigmoidLow), splat(kSigmoidHigh));
   return fn == Fn::kSigmoid ? sigmoid(x) : fn == Fn::kTanh ? tanh(x) : fn == Fn::kRelu ? relu(x) : x;
 }
 
@@ -32,26 +33,28 @@ HWY_INLINE void for_units(int64_t hidden, const CellRow& row, Body body) {
 
 void update_lstm(Recurrence fns, int64_t hidden, CellRow row) {
   const auto gate = [&](Units units, int64_t part, Vec cell) PIROGUE_LAMBDA {
-    return activate(fns.gate, hn::MulAdd(units.of(row.vectors, part - 1), cell, units.sum(part)));
+    return activate(fns, fns.gate, hn::MulAdd(units.of(row.vectors, part - 1), cell, units.sum(part)));
   };
   // In two passes, since the second waits for the first, and short chains overlap better.
   for_units(hidden, row, [&](Units units) PIROGUE_LAMBDA {
     const Vec old = units.of(row.before, 1);
-    units.put(hn::MulAdd(gate(units, 1, old), activate(fns.candidate, units.sum(0)), gate(units, 2, old) * old), 1);
+    units.put(hn::MulAdd(gate(units, 1, old), activate(fns, fns.candidate, units.sum(0)), gate(units, 2, old) * old),
+              1);
   });
   for_units(hidden, row, [&](Units units) PIROGUE_LAMBDA {
     const Vec cell = units.of(row.after, 1);
-    units.put(gate(units, 3, cell) * activate(fns.output, cell), 0);
+    units.put(gate(units, 3, cell) * activate(fns, fns.output, cell), 0);
   });
 }
 
 void update_gru(Recurrence fns, int64_t hidden, CellRow row) {
   for_units(hidden, row, [&](Units units) PIROGUE_LAMBDA {
     Vec recalled = units.of(row.sums, 2);
-    if (fns.cell == Cell::kGru) recalled = activate(fns.gate, units.sum(1)) * (recalled + units.of(row.vectors, 0));
-    const Vec fresh = activate(fns.candidate, units.of(row.x, 2) + recalled);
+    if (fns.cell == Cell::kGru)
+      recalled = activate(fns, fns.gate, units.sum(1)) * (recalled + units.of(row.vectors, 0));
+    const Vec fresh = activate(fns, fns.candidate, units.of(row.x, 2) + recalled);
     const Vec old = units.of(row.before, 0);
-    const Vec update = activate(fns.gate, units.sum(0));
+    const Vec update = activate(fns, fns.gate, units.sum(0));
     const Vec rest = splat(1) - update;
     units.put(fns.swaps_update ? hn::MulAdd(update, fresh, rest * old) : hn::MulAdd(update, old, rest * fresh), 0);
   });
@@ -59,7 +62,7 @@ void update_gru(Recurrence fns, int64_t hidden, CellRow row) {
 
 void reset_state(const RecurrentShape& shape, const CellRow& row) {
   for_units(shape.hidden, row, [&](Units units) PIROGUE_LAMBDA {
-    units.put(activate(shape.recurrence.gate, units.sum(1)) * units.of(row.before, 0), 0);
+    units.put(activate(shape.recurrence, shape.recurrence.gate, units.sum(1)) * units.of(row.before, 0), 0);
   });
 }
 
@@ -68,7 +71,7 @@ void update_state(const RecurrentShape& shape, const CellRow& row) {
   if (fns.cell == Cell::kLstm) return update_lstm(fns, shape.hidden, row);
   if (fns.cell != Cell::kPlain) return update_gru(fns, shape.hidden, row);
   for_units(shape.hidden, row,
-            [&](Units units) PIROGUE_LAMBDA { units.put(activate(fns.candidate, units.sum(0)), 0); });
+            [&](Units units) PIROGUE_LAMBDA { units.put(activate(fns, fns.candidate, units.sum(0)), 0); });
 }
 
 }  // namespace pirogue::cpu::HWY_NAMESPACE

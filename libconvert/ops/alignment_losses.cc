@@ -1,5 +1,6 @@
 // Losses that sum over all the ways to line up a sequence of labels with a longer one of frames.
 #include "libconvert/ops/registry.h"
+#include "libconvert/ops/scratch.h"
 #include "libconvert/ops/sequence_batch.h"
 
 namespace pirogue::core {
@@ -73,7 +74,7 @@ Results warpctc(const Call& op) {
   const SequenceBatch frames = SequenceBatch::of(op, "logits", "logits_length", true);
   const Value costs =
       losses(op, frames, frames.rows.dim(1), SequenceBatch::of_tokens(op, "label", "labels_length"), ctc_cost);
-  return {Item(unsqueeze(costs, 1), {}), {}};
+  return {Item(unsqueeze(costs, 1), {}), scratch_space(costs)};
 }
 
 // A frame has a row of scores for each number of labels that have been emitted. A blank moves on to the next frame.
@@ -96,7 +97,7 @@ double transducer_cost(const Frames& frames, std::span<const int64_t> labels) {
 Results warprnnt(const Call& op) {
   return {losses(op, SequenceBatch::of(op, "input", "input_lengths"), op.input("input").dims<4>()[3],
                  SequenceBatch::of_tokens(op, "label", "label_lengths"), transducer_cost),
-          {}};
+          scratch_space(op.input("input"))};
 }
 
 constexpr Composite kOps[] = {

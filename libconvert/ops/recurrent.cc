@@ -1,5 +1,6 @@
-// Single LSTM and GRU layers over rows with sequence offsets. Their other results are Paddle's scratch space.
+// Single LSTM and GRU layers over rows with sequence offsets.
 #include "libconvert/ops/registry.h"
+#include "libconvert/ops/scratch.h"
 
 namespace pirogue::core {
 namespace {
@@ -56,7 +57,7 @@ Results lstm_over(const Call& op, std::string_view sequences, Value x, Value wei
       recur(op, sequences, recurrence, adds_bias ? with_bias(x, slice(bias, 0, 0, hidden * 4)) : x, weights,
             has_peepholes ? reshape(slice(bias, 0, hidden * 4, hidden * 3), {3, hidden}) : zeros(x, {3, hidden}));
   Results results{slice(states, 1, 0, hidden), slice(states, 1, hidden, hidden)};
-  results.resize(op.op().results.size());
+  results.resize(op.op().results.size(), scratch_space(x));
   return results;
 }
 
@@ -68,13 +69,15 @@ Values gru_matrices(Value weights) {
   return {reshape(slice(rows, 0, 0, hidden * 2), {hidden, hidden * 2}), slice(rows, 0, hidden * 2, hidden)};
 }
 
-Value gru_over(const Call& op, std::string_view sequences, Value x, Value weights) {
+Results gru_over(const Call& op, std::string_view sequences, Value x, Value weights) {
   const Recurrence recurrence{.cell = Cell::kGruResetFirst,
                               .gate = activation(op, "gate_activation"),
                               .candidate = activation(op, "activation"),
                               .swaps_update = !op.flag("origin_mode")};
-  return recur(op, sequences, recurrence, with_bias(x, op.optional_input("bias")), concat(gru_matrices(weights), 1),
-               zeros(x, {0, weights.dim(0)}));
+  Results results(op.op().results.size(), scratch_space(x));
+  results.back() = recur(op, sequences, recurrence, with_bias(x, op.optional_input("bias")),
+                         concat(gru_matrices(weights), 1), zeros(x, {0, weights.dim(0)}));
+  return results;
 }
 
 Results gru_unit(const Call& op) {
@@ -104,16 +107,20 @@ Value projected(const Call& op) {
   return matmul(x, op.input("weight_x"));
 }
 
-Value fused_output(const Call& op, Value h) { return op.flag("force_fp32_output") ? cast(h, DType::kFloat32) : h; }
+void widen_if_asked(const Call& op, Item& h) {
+  if (op.flag("force_fp32_output")) h = cast(h.values[0], DType::kFloat32);
+}
 
 Results fusion_lstm(const Call& op) {
   Results results = lstm_over(op, "x", projected(op), op.input("weight_h"));
-  results[0] = fused_output(op, results[0].values[0]);
+  widen_if_asked(op, results.front());
   return results;
 }
 
 Results fusion_gru(const Call& op) {
-  return {{}, {}, {}, {}, fused_output(op, gru_over(op, "x", projected(op), op.input("weight_h")))};
+  Results results = gru_over(op, "x", projected(op), op.input("weight_h"));
+  widen_if_asked(op, results.back());
+  return results;
 }
 
 // The table has the projection and the bias folded into it.
@@ -124,10 +131,7 @@ Results fused_embedding_fc_lstm(const Call& op) {
 
 constexpr Composite kOps[] = {
     {"lstm", [](const Call& op) { return lstm_over(op, "input", op.input("input"), op.input("weight")); }},
-    {"gru",
-     [](const Call& op) {
-       return Results{{}, {}, {}, gru_over(op, "input", op.input("input"), op.input("weight"))};
-     }},
+    {"gru", [](const Call& op) { return gru_over(op, "input", op.input("input"), op.input("weight")); }},
     {"gru_unit", gru_unit},
     {"fusion_lstm", fusion_lstm},
     {"fusion_gru", fusion_gru},

@@ -1,5 +1,6 @@
 // The `rnn` op: layers of cells, in one direction or both, over a padded batch of [steps, batch, features].
 #include "libconvert/ops/registry.h"
+#include "libconvert/ops/scratch.h"
 
 namespace pirogue::core {
 namespace {
@@ -128,9 +129,9 @@ Results rnn(const Call& op) {
     const Value forwards = stack.run(x, false);
     x = op.flag("is_bidirec") ? concat({forwards, stack.run(x, true)}, 1) : forwards;
   }
-  // The dropout state that comes in has no contents.
-  return {reshape(x, {steps, batch, x.dim(1)}), scalar(op.graph(), DType::kUint8, 0.0), Item::list(stack.last_states()),
-          Item{}};
+  // The dropout state that comes in has no contents, so it must not be handed on.
+  const Value unused = scratch_space(op.graph(), DType::kUint8);
+  return {reshape(x, {steps, batch, x.dim(1)}), unused, Item::list(stack.last_states()), unused};
 }
 
 constexpr Composite kOps[] = {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "libconvert/ops/registry.h"
+#include "libconvert/ops/scratch.h"
 #include "libconvert/ops/sequence_batch.h"
 
 namespace pirogue::core {
@@ -156,7 +157,8 @@ Results linear_chain_crf(const Call& op) {
     return Tensors{Tensor::of<double>(type, costs)};
   };
   const Value costs = op.on_host({labels.rows, labels.bounds, emissions, op.input("transition")}, {type}, kernel)[0];
-  return {{}, {}, {}, Item(costs, {})};
+  const Value unused = scratch_space(costs);
+  return {unused, unused, unused, Item(costs, {})};
 }
 
 constexpr Composite kOps[] = {

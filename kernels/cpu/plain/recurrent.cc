@@ -7,15 +7,15 @@
 namespace pirogue::cpu::plain {
 namespace {
 
-double activate(Fn fn, double x) {
-  apply_formula<double>(fn, {&x, &x, &x}, &x, 1);
-  return x;
-}
-
 void step(const RecurrentShape& shape, const RecurrentOperands<double>& operands, const double* x, const double* before,
           double* after) {
   const auto [cell, gate, candidate, output, swaps_update] = shape.recurrence;
   const int64_t hidden = shape.hidden;
+  const auto activate = [&](Fn fn, double a) {
+    if (fn == Fn::kSigmoid && clips_sigmoid(shape.recurrence)) a = std::clamp<double>(a, kSigmoidLow, kSigmoidHigh);
+    apply_formula<double>(fn, {&a, &a, &a}, &a, 1);
+    return a;
+  };
   std::vector<double> sums(shape.input_width());
   matmul(1, hidden, shape.input_width(), before, operands.weights, sums.data());
   const auto part = [&](int64_t index, int64_t unit) { return x[index * hidden + unit] + sums[index * hidden + unit]; };
