@@ -1,3 +1,4 @@
+#include "libconvert/base/placement.h"
 #include "tests/support/programs.h"
 
 namespace pirogue::test {
