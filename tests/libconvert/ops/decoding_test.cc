@@ -52,7 +52,13 @@ TEST(AlignmentLosses, CtcSumsAllPathsAndGivesZeroIfThereIsNone) {
                               {"logits_length", i64({3}, {2, 2, 1})},
                               {"labels_length", i64({3}, {1, 2, 0})}};
   EXPECT_THAT(run_op("warpctc", operands)[0], near(f32({3, 1}, {-std::log(0.75), 0, std::log(2)})));
-  EXPECT_THAT(error_of([&] { run_op("warpctc", operands, {{"blank", 2}}); }), HasSubstr("blank 2 is out of range"));
+  const Tensor offsets = i64({2}, {0, 1});
+  const NamedTensors inputs{
+      {"Logits", counting({1, 2})}, {"Logits.lod0", offsets}, {"Label", i64({1, 1}, {1})}, {"Label.lod0", offsets}};
+  EXPECT_THAT(error_of([&] {
+                run_legacy_op("warpctc", inputs, {{"blank", 2}}, {"Loss"});
+              }),
+              HasSubstr("blank 2 is out of range"));
 }
 
 TEST(AlignmentLosses, TransducerSumsAllPaths) {
