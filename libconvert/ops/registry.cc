@@ -4,6 +4,7 @@ namespace pirogue::core {
 
 Family accuracy_ops();
 Family activation_ops();
+Family alignment_losses_ops();
 Family arithmetic_ops();
 Family array_ops();
 Family attention_ops();
@@ -34,6 +35,7 @@ Family pyramid_ops();
 Family quantization_ops();
 Family random_ops();
 Family recommendation_ops();
+Family recurrent_ops();
 Family reduction_ops();
 Family region_ops();
 Family resizing_ops();
@@ -46,8 +48,11 @@ Family sequence_window_ops();
 Family signal_ops();
 Family solving_ops();
 Family sorting_ops();
+Family stacked_rnn_ops();
 Family suppression_ops();
+Family tagging_ops();
 Family text_matching_ops();
+Family transcripts_ops();
 Family unpooling_ops();
 Family view_ops();
 Family yolo_ops();
@@ -57,6 +62,7 @@ const Composite* find_composite(const Signature& signature) {
     std::vector<const Composite*> by_row(all_signatures().size());
     for (const Family family : {accuracy_ops(),
                                 activation_ops(),
+                                alignment_losses_ops(),
                                 arithmetic_ops(),
                                 array_ops(),
                                 attention_ops(),
@@ -87,6 +93,7 @@ const Composite* find_composite(const Signature& signature) {
                                 quantization_ops(),
                                 random_ops(),
                                 recommendation_ops(),
+                                recurrent_ops(),
                                 reduction_ops(),
                                 region_ops(),
                                 resizing_ops(),
@@ -99,8 +106,11 @@ const Composite* find_composite(const Signature& signature) {
                                 signal_ops(),
                                 solving_ops(),
                                 sorting_ops(),
+                                stacked_rnn_ops(),
                                 suppression_ops(),
+                                tagging_ops(),
                                 text_matching_ops(),
+                                transcripts_ops(),
                                 unpooling_ops(),
                                 view_ops(),
                                 yolo_ops()}) {

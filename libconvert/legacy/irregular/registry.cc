@@ -12,6 +12,7 @@ std::span<const Irregular> irregular_math();
 std::span<const Irregular> irregular_matrices();
 std::span<const Irregular> irregular_quantization();
 std::span<const Irregular> irregular_random();
+std::span<const Irregular> irregular_recurrent();
 std::span<const Irregular> irregular_selection();
 std::span<const Irregular> irregular_sequences();
 std::span<const Irregular> irregular_tensors();
@@ -23,8 +24,8 @@ const Irregular* find_irregular(std::string_view type) {
     std::unordered_map<std::string_view, const Irregular*> by_type;
     for (const std::span<const Irregular> family :
          {irregular_arrays(), irregular_detection(), irregular_images(), irregular_losses(), irregular_math(),
-          irregular_matrices(), irregular_quantization(), irregular_random(), irregular_selection(),
-          irregular_sequences(), irregular_tensors()}) {
+          irregular_matrices(), irregular_quantization(), irregular_random(), irregular_recurrent(),
+          irregular_selection(), irregular_sequences(), irregular_tensors()}) {
       for (const Irregular& op : family) by_type[op.type] = &op;
     }
     return by_type;
