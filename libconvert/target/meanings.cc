@@ -93,11 +93,23 @@ Values linear_resize(Rewriter& op) {
   return refuse_if(op, !keeps_all && !op.attribute("align_corners").flag(), "resizing to a size of 1");
 }
 
+// Up to 3.0 the result is int32.
+Values matrix_rank(Rewriter& op) {
+  const ir::Op& rank = op.op();
+  if (!op.changes_meaning() || find_named(rank.attributes, "is_cast") != nullptr) return {};
+  ir::Attributes attributes = rank.attributes;
+  attributes.emplace_back("is_cast", true);  // no file holds this; it only ends the rewriting
+  return {op.emit("cast", {op.emit(rank.name, rank.operands, attributes)}, {{"dtype", op.dtype_of(rank.results[0])}})};
+}
+
 constexpr RewriteRule kRules[] = {
     {"round", round},
     {"equal", compare},
     {"not_equal", compare},
     {"kthvalue", kthvalue},
+    {"matrix_rank", matrix_rank},
+    {"matrix_rank_tol", matrix_rank},
+    {"matrix_rank_atol_rtol", matrix_rank},
     {"grid_sample", grid_sample},
     {"put_along_axis", put_along_axis},
     {"linear_interp", linear_resize},

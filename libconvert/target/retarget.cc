@@ -11,7 +11,7 @@ class Retargeting {
   Retargeting(ir::Program& program, const Target& target)
       : context_{program, target, ir::Definitions(program), TypeInference(program)},
         replacements_(program.value_count()) {
-    for (const auto rules : {rules_for_meanings(), rules_for_missing_ops()}) {
+    for (const auto rules : {rules_for_meanings(), rules_for_legacy_forms(), rules_for_missing_ops()}) {
       for (const RewriteRule& rule : rules) rules_.emplace(find_signature(rule.op), &rule);
     }
   }

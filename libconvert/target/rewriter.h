@@ -56,6 +56,7 @@ struct RewriteRule {
 };
 
 std::span<const RewriteRule> rules_for_meanings();
+std::span<const RewriteRule> rules_for_legacy_forms();
 std::span<const RewriteRule> rules_for_missing_ops();
 
 }  // namespace pirogue

@@ -212,5 +212,68 @@ TEST_F(Commands, JsonAsEditorsSaveItRunsAlike) {
   refuses("inspect '我的 model'", "version is 5");
 }
 
+TEST_F(Commands, EveryFormatHoldsTheSameModel) {
+  succeeds("translate digits -o a/model.json --verify --shape 'x=[-1,1,8,6]'");
+  succeeds("translate a -o b/model.pir");
+  succeeds("translate b -o c/model.pdmodel --verify --feed digits/x.npy");
+  for (const std::string folder : {"a", "b", "c"}) {
+    EXPECT_EQ(succeeds("diff digits " + folder), "no differences\n");
+    succeeds("run " + folder + " --feed digits/x.npy --expect digits/expected.npz");
+  }
+  EXPECT_EQ(succeeds("dump b"), read_file(scratch / "b/model.pir"));
+  refuses("translate digits -o d/model.json --target 2.6", "--target 2.6 reads a .pdmodel file");
+}
+
+TEST_F(Commands, DiffShowsTheFirstRealDifference) {
+  succeeds("translate digits -o new/model.pir");
+  edit("new/model.pir", "pd_op.relu", "pd_op.tanh");
+  refuses("diff digits new", "= pd_op.relu(%", 1);
+  refuses("diff digits new", "// pd_op.tanh (line ", 1);
+  edit("new/model.pir", "pd_op.tanh", "pd_op.relu");
+  std::string weights = read_file(scratch / "new/model.pdiparams");
+  weights[weights.size() - 4] ^= 1;
+  write_file(scratch / "new/model.pdiparams", weights);
+  refuses("diff digits new", "'linear_0.w_0': 1 of 2880 elements differ", 1);
+  succeeds("diff digits new --structure-only");
+  succeeds("diff digits new --rtol 1e-6");
+}
+
+TEST_F(Commands, DiffComparesTensorFiles) {
+  save("a.npz", {{"x", f32({2}, {1, 2})}, {"y", i64({}, {1})}});
+  save("b.npz", {{"x", f32({2}, {1, 2.1})}, {"y", i64({}, {1})}});
+  save("c.npz", {{"x", f32({2}, {1, 2})}});
+  refuses("diff a.npz b.npz", "the worst, at [1], is 2 but should be 2.1", 1);
+  succeeds("diff a.npz b.npz --atol 0.2");
+  refuses("diff a.npz c.npz", "'y': it is only in a.npz", 1);
+  refuses("diff digits a.npz", "a.npz holds tensors and digits does not");
+}
+
+TEST_F(Commands, AStartupProgramGivesTheWeights) {
+  write_file(scratch / "startup.pir", R"(pirogue ir 1
+    %w = full() {shape = [2], value = 3.0}
+    builtin.set_parameter(%w) {parameter_name = "w"})");
+  write_file(scratch / "main.pir", R"(pirogue ir 1
+    %w = builtin.parameter() : float32[2]
+    increment_(%w)
+    fetch(%w) {name = "y"})");
+  succeeds("translate startup.pir -o legacy/startup.pdmodel");
+  for (const std::string startup : {"startup.pir", "legacy/startup.pdmodel"})
+    EXPECT_THAT(succeeds("run main.pir --repeat 2 --startup " + startup), HasSubstr("[5, 5]"));
+  refuses("run main.pir", "there is no weights file");
+  refuses("run main.pir --startup digits/model.pdmodel", "so it is not a startup program");
+}
+
+TEST_F(Commands, SequenceOffsetsComeInAndGoOut) {
+  write_file(scratch / "model.pir", R"(pirogue ir 1
+    %x = data() : float32[?] lod 1
+    %y = relu(%x)
+    fetch(%y) {name = "y"})");
+  const std::string run = "run model.pir --feed 'x=[1,-2,3]' ";
+  EXPECT_THAT(succeeds(run + "--feed 'x.lod0=[0,1,3]'"), HasSubstr("y.lod0  int64[3]  [0, 1, 3]"));
+  refuses(run + "--feed 'x.lod0=[1,2]'", "they look like lengths");
+  refuses(run + "--feed 'x.lod0=[0,1,4]'", "must rise from 0 to 3, the number of rows");
+  refuses(run + "--feed 'x.lod1=[0,3]'", "'x.lod1' is fed, but not 'x.lod0'");
+}
+
 }  // namespace
 }  // namespace pirogue::test

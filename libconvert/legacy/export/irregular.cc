@@ -113,6 +113,28 @@ void unstack(OpExport& op) {
   op.by_table();
 }
 
+// Here the dropout state is only an output.
+void rnn(OpExport& op) {
+  op.skip("dropout_state_in");
+  op.set_output("DropoutState", {op.builder().scratch("rnn.dropout_state", ir::Type::of({DType::kUint8, {}}))});
+  op.by_table();
+}
+
+void unique(OpExport& op) {
+  op.set_attribute("is_sorted", true);  // the PIR op sorts whatever this says
+  op.by_table();
+}
+
+void truncated_gaussian(OpExport& op) {
+  for (const auto& [bound, deviations] : {std::pair{"a", -2}, std::pair{"b", 2}}) {
+    const double usual = op.op().attribute("mean").real() + deviations * op.op().attribute("std").real();
+    if (static_cast<float>(usual) != static_cast<float>(op.op().attribute(bound).real()))
+      throw Unsupported("Paddle 2.6 always cuts off at two deviations");
+    op.skip(bound);
+  }
+  op.by_table();
+}
+
 void array_write(OpExport& op) {
   op.skip("array");
   op.write_in_place("out");
@@ -191,6 +213,10 @@ constexpr std::pair<std::string_view, void (*)(OpExport&)> kIrregular[] = {
     {"tril", triangle},
     {"triu", triangle},
     {"batch_norm", batch_norm},
+    {"rnn", rnn},
+    {"unique", unique},
+    {"truncated_gaussian_random", truncated_gaussian},
+    {"repeat_interleave_with_tensor_index", [](OpExport& op) { op.by_table("repeat_interleave"); }},
 };
 
 }  // namespace

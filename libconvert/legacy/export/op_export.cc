@@ -139,6 +139,7 @@ void OpExport::export_attribute(const Field& field, const Signature& declared) {
 void OpExport::export_result(const Field& field, const ir::Value* result, const Signature& declared) {
   const Field* slot = counterpart(field, declared.results);
   const bool is_read = context_.is_read[result->index];
+  if (slot != nullptr && find_named(made_.outputs, slot->name) != nullptr) slot = nullptr;
   if (slot == nullptr && is_read) throw Unsupported("Paddle 2.6 does not give the result '{}'", field.name);
   if (std::ranges::count(in_place_, field.name) > 0) {
     builder().alias(result, builder().names_of(operand(field.overwrites)));

@@ -26,6 +26,7 @@ class OpExport {
   // These take the place of what the row would give under that legacy name.
   void set_attribute(const std::string& name, ir::Attribute value);
   void set_input(const std::string& slot, Names names) { made_.inputs.emplace_back(slot, std::move(names)); }
+  void set_output(const std::string& slot, Names names) { made_.outputs.emplace_back(slot, std::move(names)); }
   // An operand or attribute, by its name in the row, that has been seen to or does not matter.
   void skip(std::string_view name) { skipped_.push_back(name); }
   // A result that goes into the variable of the operand that it overwrites.

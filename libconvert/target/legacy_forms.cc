@@ -1,0 +1,96 @@
+// Ops that Paddle 2.6 has under another name, or without some of their forms.
+#include <cmath>
+
+#include "libconvert/target/rewriter.h"
+
+namespace pirogue {
+namespace {
+
+using Values = Rewriter::Values;
+
+template <Values (*kRewrite)(Rewriter&)>
+Values for_legacy(Rewriter& op) {
+  return op.serves(Release::k26) ? kRewrite(op) : Values{};
+}
+
+Values copy(Rewriter& op) { return {op.emit("assign", {op.operand("x")})}; }
+
+Values shape64(Rewriter& op) { return {op.cast(op.emit("shape", {op.operand("input")}), DType::kInt64)}; }
+
+Values legacy_reshape(Rewriter& op) { return {op.emit("reshape", op.op().operands)}; }
+
+Values assign_value_in_place(Rewriter& op) {
+  return {op.emit(
+      "assign_value", {},
+      {{"shape", op.attribute("shape")}, {"dtype", op.attribute("dtype")}, {"values", op.attribute("values")}})};
+}
+
+// The legacy ops hold the value as a float32.
+Values fill_like(Rewriter& op) {
+  const std::optional<ir::Attribute> value = op.definitions().number(op.operand("value"));
+  if (value && value->is_float32() && std::isfinite(value->real())) return {};
+  const DType dtype = op.dtype_of(op.op().results[0]);
+  return {op.emit("full_with_tensor", {op.cast(op.operand("value"), dtype), op.emit("shape", {op.operand("x")})},
+                  {{"dtype", dtype}})};
+}
+
+// The legacy op has no dtype but that of its operands.
+Values arange(Rewriter& op) {
+  const DType dtype = op.dtype_of(op.op().results[0]);
+  Values bounds = op.op().operands;
+  for (ir::Value*& bound : bounds) bound = op.cast(bound, dtype);
+  return bounds == op.op().operands ? Values{} : Values{op.emit("arange", bounds, {{"dtype", dtype}})};
+}
+
+Values thresholded_relu(Rewriter& op) {
+  if (op.attribute("value").real() == 0) return {};
+  ir::Value* const x = op.operand("x");
+  ir::Value* const passes = op.emit("greater_than", {x, op.like(x, op.attribute("threshold").real())});
+  return {op.emit("where", {passes, x, op.emit("full_like", {x, op.like(x, op.attribute("value").real())})})};
+}
+
+Values lgamma(Rewriter& op) { return {op.emit("lgamma", op.op().operands)}; }
+
+Values empty_like(Rewriter& op) {
+  return {op.emit("empty", {op.emit("shape", {op.operand("x")})}, {{"dtype", op.dtype_of(op.op().results[0])}})};
+}
+
+// In 2.6 `pos_weight` weighs another term, so the loss is spelled out.
+Values weighted_cross_entropy(Rewriter& op) {
+  if (op.operand("pos_weight") == nullptr) return {};
+  if (op.attribute("normalize").flag()) throw Unsupported("'pos_weight' has another meaning in Paddle 2.6");
+  ir::Value* const x = op.operand("x");
+  ir::Value* const label = op.operand("label");
+  ir::Value* const one = op.like(x, 1);
+  ir::Value* const weight =
+      op.emit("add", {op.emit("multiply", {op.emit("subtract", {op.operand("pos_weight"), one}), label}), one});
+  ir::Value* const loss = op.emit("subtract", {op.emit("multiply", {op.emit("subtract", {one, label}), x}),
+                                               op.emit("multiply", {weight, op.emit("logsigmoid", {x})})});
+  ir::Value* const counts = op.emit(
+      "not_equal", {op.cast(label, DType::kInt32), op.number(op.attribute("ignore_index").real(), DType::kInt32)});
+  return {op.emit("multiply", {loss, op.cast(counts, op.dtype_of(x))})};
+}
+
+constexpr RewriteRule kRules[] = {
+    {"assign_out_", for_legacy<copy>},
+    {"share_data", for_legacy<copy>},
+    {"memcpy", for_legacy<copy>},
+    {"memcpy_d2h", for_legacy<copy>},
+    {"memcpy_h2d", for_legacy<copy>},
+    {"shape64", for_legacy<shape64>},
+    {"legacy_reshape", for_legacy<legacy_reshape>},
+    {"assign_value_", for_legacy<assign_value_in_place>},
+    {"full_like", for_legacy<fill_like>},
+    {"fill", for_legacy<fill_like>},
+    {"arange", for_legacy<arange>},
+    {"thresholded_relu", for_legacy<thresholded_relu>},
+    {"gammaln", for_legacy<lgamma>},
+    {"empty_like", for_legacy<empty_like>},
+    {"sigmoid_cross_entropy_with_logits", for_legacy<weighted_cross_entropy>},
+};
+
+}  // namespace
+
+std::span<const RewriteRule> rules_for_legacy_forms() { return kRules; }
+
+}  // namespace pirogue
