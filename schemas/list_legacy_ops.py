@@ -47,7 +47,9 @@ def attributes(op: Any, named_in_table: set[str]) -> str:
         attribute.name: f"{attribute.name}:{TYPES[AttrType.Name(attribute.type)]}"
         + (f"={spelled(defaults[attribute.name])}" if attribute.name in defaults else "")
         for attribute in op.attrs
-        if attribute.name not in BOOKKEEPING and not AttrType.Name(attribute.type).startswith("BLOCK")
+        if attribute.name not in BOOKKEEPING
+        and not attribute.name.startswith("@")
+        and not AttrType.Name(attribute.type).startswith("BLOCK")
     }
     for name, value in sorted(core.get_op_extra_attrs(op.type).items()):
         if name in named_in_table and name not in fields:
@@ -61,7 +63,7 @@ def main() -> None:
     for path in folder.glob("ops/*.txt"):
         for row in path.read_text().splitlines():
             if not row.startswith("#"):
-                for name in row.split("|")[1].split()[:1]:
+                for name in row.split("|")[1].split():
                     words[name] = set(row.translate(str.maketrans(":<,=", "    ")).split())
     rows = [
         f"{op.type} | {slots(op.inputs)} | {attributes(op, words[op.type])} | {slots(op.outputs)}\n"

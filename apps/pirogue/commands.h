@@ -31,6 +31,7 @@ struct Arguments {
   double seconds = 2;
   bool profile = false;
   bool json = false;
+  bool markdown = false;
 
   Model load(bool keep_unneeded_ops = false) const;
   RunOptions run_options() const;

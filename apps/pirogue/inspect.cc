@@ -3,6 +3,7 @@
 #include "apps/pirogue/commands.h"
 #include "libconvert/model/obstacles.h"
 #include "libexec/tools/inspection.h"
+#include "libexec/tools/known_ops.h"
 
 namespace pirogue::app {
 
@@ -17,7 +18,7 @@ Status inspect(const Arguments& arguments) {
 }
 
 Status ops(const Arguments& arguments) {
-  std::cout << (arguments.json ? known_ops_json() : known_ops_text());
+  std::cout << (arguments.json ? known_ops_json() : arguments.markdown ? known_ops_markdown() : known_ops_text());
   return kSuccess;
 }
 

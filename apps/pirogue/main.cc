@@ -19,7 +19,7 @@ class CommandLine {
     add_inspect();
     add_diff();
     add_bench();
-    add_json(*add_command("ops", "List the ops that are known", "ops", ops));
+    add_ops();
   }
 
   int execute(int argc, char** argv) {
@@ -151,6 +151,13 @@ class CommandLine {
                                      "inspect inference.pdmodel", inspect);
     add_model(command);
     add_json(command);
+  }
+
+  void add_ops() {
+    CLI::App& command = *add_command("ops", "List the ops that are known", "ops", ops);
+    add_json(command);
+    command.add_flag("--markdown", arguments_.markdown, "Print a table with their operands and attributes")
+        ->excludes("--json");
   }
 
   void add_diff() {

@@ -13,7 +13,11 @@ Status translate(const Arguments& arguments) {
   const Format format = format_for(job.output);
   const Target target = target_for(format, arguments.target);
   Model model = arguments.load();
-  if (!arguments.model.fetch.empty()) ir::remove_unread_inputs_and_parameters(*model.program);
+  if (!arguments.model.fetch.empty()) {
+    ir::remove_unread(*model.program, ir::kParameterOp);
+    // Paddle wants every input fed; pirogue takes a feed for one that is not needed, and does not ask for it.
+    if (!target.is_pirogue) ir::remove_unread(*model.program, ir::kInputOp);
+  }
   const std::string written = write_program(model, format, target);
   OutputFiles files;
   if (arguments.verify) {

@@ -16,6 +16,7 @@ void set_outputs(Program& program, std::span<const std::string> names);
 // The inputs and parameters that some op reads, marked by Value::index.
 std::vector<bool> values_read(const Program& program);
 
-void remove_unread_inputs_and_parameters(Program& program);
+// `kind` is kInputOp or kParameterOp.
+void remove_unread(Program& program, std::string_view kind);
 
 }  // namespace pirogue::ir

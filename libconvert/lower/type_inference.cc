@@ -103,7 +103,10 @@ void TypeInference::infer_steering(ir::Op& op) {
   } else if (op.name == "pd_op.array_length") {
     op.results[0]->type = ir::Type::of({DType::kInt64, {1}});
   } else if (op.name == ir::kOutputOp) {
-    op.results[0]->type = op.operands[0]->type;
+    const ir::Type& type = op.results[0]->type = op.operands[0]->type;
+    if (type.is_array() || type.kind == ir::Type::Kind::kList)
+      op.problem = {
+          fmt::format("the output '{}' is a list of tensors, which is not supported", op.attribute("name").text())};
   }
 }
 

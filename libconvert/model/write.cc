@@ -57,7 +57,10 @@ std::string write_program(Model& model, Format format, const Target& target) {
     if (!target.is_pirogue || format == Format::kLegacy) retarget(program, target);
     ir::verify(program);
     if (format == Format::kLegacy) return legacy::serialize(legacy::export_program(program, target.is_pirogue));
-    if (!target.is_pirogue && target.oldest != Release::k26) find_json_faults(program, target);
+    if (!target.is_pirogue && target.oldest != Release::k26) {
+      spell_updates_for_paddle(program, model.weights_path.has_value());
+      find_json_faults(program, target);
+    }
     return format == Format::kJson ? write_pir_json(program, target) : write_pir_text(program);
   });
   const std::vector<Obstacle> obstacles = find_obstacles(program, Doubts::kCount);

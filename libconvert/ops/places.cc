@@ -87,7 +87,10 @@ Value slice_axes(const Call& op, Value x, const Shape& steps, const Ints& droppe
   for (size_t i = 0; i < axes.size(); ++i) {
     // x[-1] with a tensor as the index is saved as x[-1:0].
     if (starts[i] == -1 && ends[i] == 0 && std::ranges::count(dropped, axes[i]) > 0) ends[i] = INT64_MAX;
+    const Dim size = x.dim(axes[i]);
     x = slice_range(x, axes[i], starts[i], ends[i], steps[i]);
+    require(x.dim(axes[i]) != 0 || std::ranges::count(dropped, axes[i]) == 0,
+            "index {} is out of range for a size of {}", starts[i], size);
   }
   return x;
 }

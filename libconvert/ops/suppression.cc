@@ -1,4 +1,6 @@
 // Non-maximum suppression.
+#include <queue>
+
 #include "libconvert/ops/candidates.h"
 #include "libconvert/ops/detection.h"
 #include "libconvert/ops/image.h"
@@ -66,7 +68,11 @@ void add_decayed(const Image<Real>& image, const Rules& rules, const Candidates&
   const bool is_gaussian = rules.method == Method::kGaussianDecay;
   const Real sigma = rules.rate;
   std::vector<std::pair<Box<Real>, Real>> better;
+  std::priority_queue<double, std::vector<double>, std::greater<>> best;  // as many scores as the image may keep
+  for (const Candidate& candidate : found) best.push(candidate.score);
   for (const Candidate& candidate : sorted) {
+    if (std::ssize(best) == rules.most_in_image && (best.empty() || (best.top() >= 0 && candidate.score < best.top())))
+      break;
     const Box<Real> box(image.corners(candidate), rules.in_pixels);
     Real largest = 0;
     Real decay = is_gaussian ? 0 : 1;  // a Gaussian's is its exponent
@@ -78,7 +84,10 @@ void add_decayed(const Image<Real>& image, const Rules& rules, const Candidates&
     }
     better.emplace_back(box, largest);
     const Real score = static_cast<Real>(candidate.score) * (is_gaussian ? std::exp(decay) : decay);
-    if (score > static_cast<Real>(rules.threshold)) found.push_back({score, candidate.place});
+    if (!(score > static_cast<Real>(rules.threshold))) continue;
+    found.push_back({score, candidate.place});
+    best.push(score);
+    if (rules.most_in_image >= 0 && std::ssize(best) > rules.most_in_image) best.pop();
   }
 }
 

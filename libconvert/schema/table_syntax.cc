@@ -53,10 +53,9 @@ std::string camel_case(std::string_view name) {
 
 Field parse_field(std::string_view text) {
   Field field;
-  if (const size_t equals = text.find('='); equals != std::string_view::npos) {
-    field.fallback = parse_value(text.substr(equals + 1));
-    text = text.substr(0, equals);
-  }
+  const bool has_default = text.find('=') != std::string_view::npos;
+  std::string_view fallback = text;
+  text = take(fallback, '=');
   std::string_view typed_name = take(text, '<');
   field.overwrites = typed_name;
   typed_name = take(field.overwrites, '@');
@@ -65,6 +64,7 @@ Field parse_field(std::string_view text) {
   field.is_list = marked_name.find('*') != std::string_view::npos;
   field.optional = marked_name.ends_with('?');
   field.type = parse_type(typed_name);
+  if (has_default) field.fallback = field.type == FieldType::kStr ? std::string(fallback) : parse_value(fallback);
   for (const std::string_view name : split(text, ',')) field.legacy_names.emplace_back(name);
   if (field.legacy_names.empty()) {
     field.legacy_names.push_back(field.type == FieldType::kTensor ? camel_case(field.name) : std::string(field.name));

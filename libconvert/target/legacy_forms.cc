@@ -62,13 +62,24 @@ Values weighted_cross_entropy(Rewriter& op) {
   ir::Value* const x = op.operand("x");
   ir::Value* const label = op.operand("label");
   ir::Value* const one = op.like(x, 1);
-  ir::Value* const weight =
-      op.emit("add", {op.emit("multiply", {op.emit("subtract", {op.operand("pos_weight"), one}), label}), one});
-  ir::Value* const loss = op.emit("subtract", {op.emit("multiply", {op.emit("subtract", {one, label}), x}),
-                                               op.emit("multiply", {weight, op.emit("logsigmoid", {x})})});
-  ir::Value* const counts = op.emit(
-      "not_equal", {op.cast(label, DType::kInt32), op.number(op.attribute("ignore_index").real(), DType::kInt32)});
+  ir::Value* const loss =
+      op.emit("subtract", {op.emit("multiply", {op.emit("subtract", {one, label}), x}),
+                           op.emit("multiply", {op.operand("pos_weight"), op.emit("logsigmoid", {x})})});
+  ir::Value* const counts = op.emit("not_equal", {label, op.like(x, op.attribute("ignore_index").real())});
   return {op.emit("multiply", {loss, op.cast(counts, op.dtype_of(x))})};
+}
+
+// The legacy kernels read sizes only as int32.
+Values resize(Rewriter& op) {
+  Values operands = op.op().operands;
+  if (operands[1] != nullptr) operands[1] = op.cast(operands[1], DType::kInt32);
+  const auto is_int32 = [](const TensorType& type) { return type.dtype == DType::kInt32; };
+  if (operands[2] != nullptr && !std::ranges::all_of(operands[2]->type.tensors, is_int32)) {
+    Values sizes = op.definitions().entries(operands[2]);
+    for (ir::Value*& size : sizes) size = op.cast(size, DType::kInt32);
+    operands[2] = op.emit("builtin.combine", sizes);
+  }
+  return operands == op.op().operands ? Values{} : Values{op.emit(op.op().name, operands, op.op().attributes)};
 }
 
 constexpr RewriteRule kRules[] = {
@@ -84,6 +95,11 @@ constexpr RewriteRule kRules[] = {
     {"fill", for_legacy<fill_like>},
     {"arange", for_legacy<arange>},
     {"thresholded_relu", for_legacy<thresholded_relu>},
+    {"nearest_interp", for_legacy<resize>},
+    {"linear_interp", for_legacy<resize>},
+    {"bilinear_interp", for_legacy<resize>},
+    {"trilinear_interp", for_legacy<resize>},
+    {"bicubic_interp", for_legacy<resize>},
     {"gammaln", for_legacy<lgamma>},
     {"empty_like", for_legacy<empty_like>},
     {"sigmoid_cross_entropy_with_logits", for_legacy<weighted_cross_entropy>},

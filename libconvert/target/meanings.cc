@@ -40,13 +40,15 @@ Values round(Rewriter& op) {
 
 // Up to 3.0, floats closer than 1e-8 are equal. From a quarter on, no two float32 are that close.
 Values compare(Rewriter& op) {
-  ir::Value* const x = op.operand("x");
-  ir::Value* const y = op.operand("y");
+  ir::Value* x = op.operand("x");
+  ir::Value* y = op.operand("y");
   const DType dtype = op.dtype_of(x);
   const auto is_large = [&](const ir::Value* value) {
     return dtype == DType::kFloat32 && std::abs(op.definitions().number(value).value_or(0).real()) >= 0.25;
   };
   if (!op.changes_meaning() || !is_float(dtype) || dtype == DType::kFloat16 || is_large(x) || is_large(y)) return {};
+  if (dtype == DType::kBfloat16) x = op.cast(x, DType::kFloat32);
+  if (dtype == DType::kBfloat16) y = op.cast(y, DType::kFloat32);
   ir::Value* same = op.emit("logical_and", {op.emit("less_equal", {x, y}), op.emit("greater_equal", {x, y})});
   if (op.has_old_meaning()) {
     ir::Value* const distance = op.emit("abs", {op.emit("subtract", {x, y})});
@@ -93,14 +95,7 @@ Values linear_resize(Rewriter& op) {
   return refuse_if(op, !keeps_all && !op.attribute("align_corners").flag(), "resizing to a size of 1");
 }
 
-// Up to 3.0 the result is int32.
-Values matrix_rank(Rewriter& op) {
-  const ir::Op& rank = op.op();
-  if (!op.changes_meaning() || find_named(rank.attributes, "is_cast") != nullptr) return {};
-  ir::Attributes attributes = rank.attributes;
-  attributes.emplace_back("is_cast", true);  // no file holds this; it only ends the rewriting
-  return {op.emit("cast", {op.emit(rank.name, rank.operands, attributes)}, {{"dtype", op.dtype_of(rank.results[0])}})};
-}
+Values matrix_rank(Rewriter& op) { return refuse_if(op, true, "the dtype of its result"); }
 
 constexpr RewriteRule kRules[] = {
     {"round", round},

@@ -22,6 +22,7 @@ Values unset(Rewriter& op) {
 }
 
 Values swiglu(Rewriter& op) {
+  if (!op.serves(Release::k26)) return {};
   Values halves = op.op().operands;
   if (halves[1] == nullptr) {
     ir::Value* const list = op.emit("split_with_num", {halves[0], op.number(-1, DType::kInt32)}, {{"num", 2}});
@@ -127,7 +128,7 @@ Values data_norm(Rewriter& op) {
 
 constexpr RewriteRule kRules[] = {
     {"legacy.unset", unset},
-    {"swiglu", if_missing<swiglu>},
+    {"swiglu", swiglu},
     {"baddbmm", if_missing<baddbmm>},
     {"masked_fill", if_missing<masked_fill>},
     {"linear_v2", if_missing<linear>},

@@ -1,5 +1,9 @@
 #include "libconvert/target/retarget.h"
 
+#include <map>
+#include <set>
+
+#include "libconvert/ir/cut.h"
 #include "libconvert/ir/prune.h"
 #include "libconvert/target/rewriter.h"
 
@@ -31,14 +35,14 @@ class Retargeting {
 
  private:
   bool replace(ir::Op& op, ir::Block& block) {
-    const auto rule = rules_.find(op.signature);
-    if (rule == rules_.end() || op.problem) return false;
-    for (const ir::Value* operand : op.operands) {
-      if (operand != nullptr) context_.inference.take_declared(*operand);
-    }
+    const auto [begin, end] = rules_.equal_range(op.signature);
+    return std::any_of(begin, end, [&](const auto& rule) { return !op.problem && apply(*rule.second, op, block); });
+  }
+
+  bool apply(const RewriteRule& rule, ir::Op& op, ir::Block& block) {
     Rewriter rewriter(context_, block, op);
     try {
-      const Rewriter::Values values = rule->second->rewrite(rewriter);
+      const Rewriter::Values values = rule.rewrite(rewriter);
       for (size_t i = 0; i < values.size(); ++i) {
         values[i]->name = op.results[i]->name;
         if (!values[i]->type.is_tensor()) values[i]->type = op.results[i]->type;
@@ -52,7 +56,7 @@ class Retargeting {
   }
 
   Rewriter::Context context_;
-  absl::flat_hash_map<const Signature*, const RewriteRule*> rules_;
+  std::multimap<const Signature*, const RewriteRule*> rules_;
   std::vector<ir::Value*> replacements_;           // by value
   std::vector<std::unique_ptr<ir::Op>> replaced_;  // which the definitions still point to
 };
@@ -81,6 +85,32 @@ void retarget(ir::Program& program, const Target& target) {
     changed = retargeting.changed_any();
     if (changed) ir::remove_dead_ops(program);
   }
+}
+
+void spell_updates_for_paddle(ir::Program& program, bool has_weights) {
+  const std::vector<bool> read = ir::values_read(program);
+  std::map<std::string, ir::Value*> parameters;
+  for (const ir::Op* op : program.ops_named(ir::kParameterOp)) parameters[op->results[0]->name] = op->results[0];
+  // All the values are copied before any parameter changes.
+  std::vector<std::pair<std::string, ir::Value*>> updates;
+  for (const ir::Op* op : program.ops_named(ir::kUpdateOp)) {
+    ir::Value* const copy = program.append(program.body, "assign", op->operands).results[0];
+    copy->type = op->operands[0]->type;
+    updates.emplace_back(op->attribute("parameter_name").text(), copy);
+  }
+  std::erase_if(program.body.ops, [](const auto& op) { return op->name == ir::kUpdateOp; });
+  std::set<const ir::Value*> made_here;
+  for (const auto& [name, value] : updates) {
+    ir::Value* const parameter = parameters[name];
+    if (parameter != nullptr && (has_weights || read[parameter->index])) {
+      program.append(program.body, "assign_out_", {value, parameter}).results[0]->type = parameter->type;
+    } else {
+      program.append_update(name, value);
+      made_here.insert(parameter);
+    }
+  }
+  std::erase_if(program.body.ops,
+                [&](const auto& op) { return op->name == ir::kParameterOp && made_here.contains(op->results[0]); });
 }
 
 void find_json_faults(ir::Program& program, const Target& target) {

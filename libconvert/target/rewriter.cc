@@ -23,6 +23,9 @@ ir::Value* Rewriter::operand(std::string_view name) const {
 
 Rewriter::Values Rewriter::emit_all(std::string_view name, Values operands, ir::Attributes attributes) {
   operands.resize(std::max(operands.size(), find_signature(name)->operands.size()));
+  for (const ir::Value* operand : operands) {
+    if (operand != nullptr && operand->index < first_value_) context_.inference.take_declared(*operand);
+  }
   ir::Op& made = context_.program.append(block_, name, std::move(operands), std::move(attributes));
   made.source = op_.source;
   context_.inference.infer(made);

@@ -18,7 +18,8 @@ class Rewriter {
     TypeInference inference;
   };
 
-  Rewriter(Context& context, ir::Block& block, const ir::Op& op) : context_(context), block_(block), op_(op) {}
+  Rewriter(Context& context, ir::Block& block, const ir::Op& op)
+      : context_(context), block_(block), op_(op), first_value_(context.program.value_count()) {}
 
   const ir::Op& op() const { return op_; }
   const ir::Definitions& definitions() const { return context_.definitions; }
@@ -47,6 +48,7 @@ class Rewriter {
   Context& context_;
   ir::Block& block_;
   const ir::Op& op_;
+  size_t first_value_;  // of those that it makes
 };
 
 // Gives what takes the place of the op's first results, or nothing if the op can stay. Throws Unsupported if neither.

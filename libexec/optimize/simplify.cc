@@ -1,5 +1,6 @@
 #include "libexec/optimize/simplify.h"
 
+#include "libconvert/base/axes.h"
 #include "libconvert/core/build.h"
 
 namespace pirogue {
@@ -121,10 +122,26 @@ Value before_transpose(Value value, Value x, const Ints& order) {
   return {};
 }
 
+// A reshape of only the leading axes, such as from frames to clips, can go before a transpose that leaves those alone.
+Value reshaped(Value x, const Shape& shape) {
+  const auto* transposed = x.as<Transpose>();
+  if (transposed == nullptr) return reshape(x, shape);
+  const Ints& order = transposed->order;
+  const int64_t kept = std::ranges::mismatch(order, axis_range(0, x.rank())).in1 - order.begin();
+  const int64_t leading = std::ssize(shape) - (x.rank() - kept);
+  if (leading < 0 || !std::equal(shape.begin() + leading, shape.end(), x.shape().begin() + kept))
+    return reshape(x, shape);
+  Shape before = shape;
+  std::copy(x.input().shape().begin() + kept, x.input().shape().end(), before.begin() + leading);
+  Ints moved = axis_range(0, leading);
+  for (int64_t axis = kept; axis < x.rank(); ++axis) moved.push_back(order[axis] - kept + leading);
+  return merged_transpose(reshape(x.input(), before), moved);
+}
+
 Value simplified(Value value, Inputs inputs) {
   if (const auto* op = value.as<Elementwise>()) return elementwise(op->fn, inputs);
   if (const auto* op = value.as<Transpose>()) return merged_transpose(inputs[0], op->order);
-  if (const auto* op = value.as<Reshape>()) return reshape(inputs[0], op->shape);
+  if (const auto* op = value.as<Reshape>()) return reshaped(inputs[0], op->shape);
   if (const auto* op = value.as<Concat>()) {
     const Ints* order = sinking_order(inputs, 0);
     if (order != nullptr) return merged_transpose(concat(untransposed(inputs, *order), (*order)[op->axis]), *order);

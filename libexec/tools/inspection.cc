@@ -96,18 +96,4 @@ std::string inspection_json(const Model& model) {
   return json_text(result);
 }
 
-std::string known_ops_text() {
-  std::vector<std::pair<std::string, std::string>> rows;
-  for (const Signature& op : all_signatures())
-    rows.emplace_back(op.name, fmt::format("{}", fmt::join(op.legacy_ops, ", ")));
-  std::ranges::sort(rows);
-  return section("ops that can be translated, run and sharded, and their legacy names", rows).substr(1);
-}
-
-std::string known_ops_json() {
-  Json ops = Json::array();
-  for (const Signature& op : all_signatures()) ops.push_back({{"name", op.name}, {"legacy", op.legacy_ops}});
-  return json_text({{"ops", ops}});
-}
-
 }  // namespace pirogue

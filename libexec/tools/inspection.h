@@ -1,4 +1,4 @@
-// What `inspect` and `ops` print.
+// What `inspect` prints.
 #pragma once
 
 #include <string>
@@ -9,8 +9,5 @@ namespace pirogue {
 
 std::string inspection_text(const Model& model);
 std::string inspection_json(const Model& model);
-
-std::string known_ops_text();
-std::string known_ops_json();
 
 }  // namespace pirogue

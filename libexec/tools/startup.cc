@@ -13,6 +13,7 @@ void run_startup(const std::filesystem::path& path, const RunOptions& options, M
   std::vector<std::string> names;
   for (const ir::Op* op : program.ops_named(ir::kUpdateOp)) names.push_back(op->attribute("parameter_name").text());
   for (const ir::Op* op : program.ops_named(ir::kOutputOp)) names.push_back(op->attribute("name").text());
+  if (names.empty() && model.stored_parameters.empty()) return;
   require(!names.empty(), "{}: it writes no parameter, so it is not a startup program", startup.path.string());
   ir::set_outputs(program, names);
   ir::remove_dead_ops(program);

@@ -59,6 +59,8 @@ TEST(GoldenText, Translations) {
   }
 }
 
+TEST(GoldenText, TheOpTableOfTheDocs) { expect_golden("../../docs/ops.md", printed(Scratch(), "ops --markdown")); }
+
 TEST(GoldenText, Dumps) {
   const Scratch scratch;
   for (const std::string name : {"digits", "encoder", "segmenter"}) {

@@ -46,7 +46,16 @@ void matmul(int64_t rows, int64_t depth, int64_t columns, const Wide* left, cons
 template <typename Wide>
 void reduce(Reduction reduction, AroundAxis sizes, Wide initial, const Wide* input, Wide* output) {
   std::fill_n(output, sizes.outer * sizes.inner, initial);
-  for (int64_t row = 0; row < sizes.outer * sizes.length; ++row, input += sizes.inner) {
+  // A single column would cost a call for each element, so it is folded in halves.
+  for (int64_t row = 0; sizes.inner == 1 && row < sizes.outer && sizes.length > 0; ++row) {
+    thread_local std::vector<Wide> line;
+    line.assign(input + row * sizes.length, input + (row + 1) * sizes.length);
+    for (int64_t left = sizes.length; left > 1; left -= left / 2)
+      apply_formula<Wide>(combiner(reduction), {line.data(), &line[left - left / 2], line.data()}, line.data(),
+                          left / 2);
+    output[row] = line[0];
+  }
+  for (int64_t row = 0; sizes.inner > 1 && row < sizes.outer * sizes.length; ++row, input += sizes.inner) {
     Wide* const result = output + row / sizes.length * sizes.inner;
     apply_formula<Wide>(combiner(reduction), {result, input, input}, result, sizes.inner);
   }

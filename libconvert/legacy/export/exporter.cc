@@ -114,9 +114,9 @@ class Exporter {
       op.problem.reset();
       return within(name_of(op.source), [&] { OpExport(context, op).verbatim(); });
     }
-    for (const ir::Value* result : op.results) {
-      if (!result->type.tensors.empty()) builder_.define(result);
-    }
+    // The rest is still tried, to find all the ops at fault.
+    for (const ir::Value* result : op.results)
+      builder_.alias(result, Names(std::max<size_t>(result->type.tensors.size(), 1), builder_.scratch("missing", {})));
   }
 
   void add_block_op(const std::string& type, const std::string& condition, int64_t block) {

@@ -67,6 +67,8 @@ void cast(OpExport& op) {
 }
 
 void reduce(OpExport& op) {
+  if (std::ranges::count(op.operand("x")->type.tensor().shape, Dim(0)) > 0)
+    throw Unsupported("Paddle 2.6 cannot reduce an empty tensor");
   const bool is_operand = op.op().operands.size() > 1;
   const std::optional<List> axes = is_operand ? op.constant("axis") : op.op().attribute("axis").list();
   if (axes && axes->empty()) op.set_attribute("reduce_all", true);
@@ -108,6 +110,12 @@ void triangle(OpExport& op) {
   op.by_table("tril_triu");
 }
 
+void split(OpExport& op) {
+  if (const std::optional<List> axis = op.constant("axis"); axis && axis->size() == 1)
+    op.set_attribute("axis", checked_axis(axis->front().integer(), op.operand("x")->type.tensor().rank()));
+  op.by_table("split");
+}
+
 void unstack(OpExport& op) {
   op.set_attribute("num", std::ssize(op.op().results[0]->type.tensors));
   op.by_table();
@@ -132,6 +140,11 @@ void truncated_gaussian(OpExport& op) {
       throw Unsupported("Paddle 2.6 always cuts off at two deviations");
     op.skip(bound);
   }
+  op.by_table();
+}
+
+void unpool(OpExport& op) {
+  op.set_attribute("unpooling_type", "max");
   op.by_table();
 }
 
@@ -208,12 +221,17 @@ constexpr std::pair<std::string_view, void (*)(OpExport&)> kIrregular[] = {
     {"strided_slice", slice},
     {"set_value", set_value},
     {"set_value_with_tensor", set_value},
-    {"split_with_num", [](OpExport& op) { op.by_table("split"); }},
+    {"split", split},
+    {"split_with_num", split},
     {"unstack", unstack},
     {"tril", triangle},
     {"triu", triangle},
     {"batch_norm", batch_norm},
     {"rnn", rnn},
+    {"unpool", unpool},
+    {"unpool3d", unpool},
+    {"deformable_conv",
+     [](OpExport& op) { op.by_table(op.operand("mask") != nullptr ? "deformable_conv" : "deformable_conv_v1"); }},
     {"unique", unique},
     {"truncated_gaussian_random", truncated_gaussian},
     {"repeat_interleave_with_tensor_index", [](OpExport& op) { op.by_table("repeat_interleave"); }},

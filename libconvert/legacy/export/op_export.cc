@@ -87,6 +87,18 @@ Names OpExport::single_numbers(ir::Value* value) {
   return names;
 }
 
+// One vector for a list of single integers.
+Names OpExport::stacked(ir::Value* list) {
+  const Names entries = single_numbers(list);
+  const TensorType& first = list->type.tensors.at(0);
+  if (std::ranges::count(list->type.tensors, first) != std::ssize(entries))
+    throw Unsupported("Paddle 2.6 needs integers of one type here");
+  Names whole{builder().scratch(entries[0], ir::Type::of({first.dtype, {std::ssize(entries)}}))};
+  const bool are_scalars = first.rank() == 0;
+  builder().add({{are_scalars ? "stack" : "concat"}, {{"X", entries}}, {{are_scalars ? "Y" : "Out", whole}}});
+  return whole;
+}
+
 // A constant folds back into its attribute. Anything else goes into a slot, or failing that the attribute names it.
 void OpExport::export_mutable(const Field& field, ir::Value* value, const Signature& declared) {
   const Field* attribute = counterpart(field, declared.attributes);
@@ -108,9 +120,10 @@ void OpExport::export_mutable(const Field& field, ir::Value* value, const Signat
   const bool is_in_pieces = entries[0] != value || value->type.kind == ir::Type::Kind::kList;
   if (apart != nullptr && (is_in_pieces || whole == nullptr)) {
     set_input(std::string(apart->name), single_numbers(value));
-  } else if (whole != nullptr && value->type.is_tensor()) {
-    set_input(std::string(whole->name), builder().names_of(value));
-  } else if (attribute != nullptr && whole == nullptr) {
+  } else if (whole != nullptr) {
+    set_input(std::string(whole->name),
+              builder().names_of(value).size() == 1 ? builder().names_of(value) : stacked(value));
+  } else if (attribute != nullptr) {
     return set_input(std::string(attribute->name), builder().names_of(value));
   } else {
     throw Unsupported("Paddle 2.6 cannot take '{}' in this form", field.name);
@@ -139,11 +152,19 @@ void OpExport::export_attribute(const Field& field, const Signature& declared) {
 void OpExport::export_result(const Field& field, const ir::Value* result, const Signature& declared) {
   const Field* slot = counterpart(field, declared.results);
   const bool is_read = context_.is_read[result->index];
+  // A kernel leaves such a result unwritten, and then it cannot be fetched.
+  if (is_read && field.name == "out_scale" && element_count(result->type.tensor().shape) == 0) {
+    const TensorType& type = result->type.tensor();
+    return builder().add({{"fill_constant"},
+                          {},
+                          {{"Out", builder().define(result)}},
+                          {{"shape", known_sizes(type.shape)}, {"dtype", codes_of(type.dtype).legacy}}});
+  }
   if (slot != nullptr && find_named(made_.outputs, slot->name) != nullptr) slot = nullptr;
   if (slot == nullptr && is_read) throw Unsupported("Paddle 2.6 does not give the result '{}'", field.name);
   if (std::ranges::count(in_place_, field.name) > 0) {
     builder().alias(result, builder().names_of(operand(field.overwrites)));
-  } else if (slot != nullptr && (is_read || (!slot->optional && !result->type.tensors.empty()))) {
+  } else if (slot != nullptr && (is_read || !result->type.tensors.empty())) {
     builder().define(result);
   } else {
     return;

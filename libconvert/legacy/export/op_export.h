@@ -44,6 +44,7 @@ class OpExport {
   void export_attribute(const Field& field, const Signature& declared);
   void export_result(const Field& field, const ir::Value* result, const Signature& declared);
   Names single_numbers(ir::Value* value);
+  Names stacked(ir::Value* list);
 
   const Context& context_;
   const ir::Op& op_;

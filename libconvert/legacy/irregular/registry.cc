@@ -43,9 +43,23 @@ void keep_one_dimension(OpTranslation& op) {
   }
 }
 
+// Such a loss still counts as [1] where its rank decides the result's.
+void give_one_dimension(OpTranslation& op) {
+  constexpr std::array<std::string_view, 8> kCountAxes{"concat", "stack", "unsqueeze", "unsqueeze2",
+                                                       "expand", "tile",  "gather",    "split"};
+  if (std::ranges::count(kCountAxes, op.type()) == 0 || !op.has_input("X")) return;
+  std::vector<ir::Value*> operands = op.take_input("X");
+  for (ir::Value*& x : operands) {
+    if (x->type.is_tensor() && rank_of(x) == 0) x = op.emit("reshape", {x, op.ints({1})});
+  }
+  op.set_input("X", operands);
+}
+
 }  // namespace
 
 void translate_listed_op(OpTranslation& op, int64_t version) {
+  constexpr int64_t kFirstWithScalars = 2005000;
+  if (version > 0 && version < kFirstWithScalars) give_one_dimension(op);
   // This op changed its meaning in 3.0, to the one that its row has.
   constexpr int64_t kPaddle3 = 3000000;
   const bool is_current = version >= kPaddle3 && op.type() == "sigmoid_cross_entropy_with_logits";
@@ -54,7 +68,6 @@ void translate_listed_op(OpTranslation& op, int64_t version) {
   } else {
     op.by_table();
   }
-  constexpr int64_t kFirstWithScalars = 2005000;
   if (version < kFirstWithScalars && op.type() != "mean") keep_one_dimension(op);
 }
 

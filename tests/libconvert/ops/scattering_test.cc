@@ -72,5 +72,14 @@ TEST(Scattering, PutAlongAxisMayLeaveOutWhatWasThere) {
   EXPECT_THAT(put("amin", false), near(f32({2}, {4, 5})));
 }
 
+TEST(SetValue, AnIndexOutOfRangeIsAnError) {
+  const ir::Attributes attributes{
+      {"axes", Ints{0}}, {"decrease_axes", Ints{0}}, {"starts", Ints{5}}, {"ends", Ints{6}}, {"steps", Ints{1}}};
+  EXPECT_THAT(error_of([&] {
+                run_op("set_value_with_tensor", {{"x", counting({5, 2})}, {"values", f32({}, {1})}}, attributes);
+              }),
+              testing::HasSubstr("index 5 is out of range for a size of 5"));
+}
+
 }  // namespace
 }  // namespace pirogue::test
