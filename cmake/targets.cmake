@@ -11,3 +11,18 @@ target_link_options(pirogue_options INTERFACE LINKER:--as-needed)
 macro(pirogue_sources variable)
   file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS *.cc)
 endmacro()
+
+# Parses once for a target the library headers that nearly all our files use, and any further ones.
+function(pirogue_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <deque> <filesystem> <functional> <map> <memory>
+    <numeric> <ranges> <variant> <absl/container/flat_hash_map.h> <absl/container/inlined_vector.h>
+    <absl/functional/function_ref.h> <fmt/ranges.h> ${ARGN})
+endfunction()
+
+# For code that builds graphs rather than runs them. It compiles in two thirds of the time.
+function(pirogue_optimize_lightly)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB_RECURSE sources ${folder}/*.cc)
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endfunction()

@@ -53,9 +53,8 @@ class CommandLine {
   }
 
   static CLI::Option* add_path(CLI::App& command, const char* name, std::filesystem::path& path, const char* help) {
-    return command
-        .add_option_function<std::string>(
-            name, [&path](const std::string& text) { path = text; }, help)
+    return command.add_option_function<std::string>(
+                      name, [&path](const std::string& text) { path = text; }, help)
         ->type_name("PATH")
         ->check([](const std::string& text) { return text.empty() ? "the path is empty" : ""; });
   }
@@ -94,8 +93,7 @@ class CommandLine {
     command.add_option("--threads", arguments_.run.threads, "Default: the cores that this process may use")
         ->check(CLI::Range(1, kMostThreads));
     add_path(command, "--startup", arguments_.startup, "A program to run once first, for the parameters' values");
-    command.add_flag_callback(
-        "--no-optimize", [this] { arguments_.run.optimize = false; }, "No fusion or rewriting");
+    command.add_flag_callback("--no-optimize", [this] { arguments_.run.optimize = false; }, "No fusion or rewriting");
     command.add_option("--device")->description("Where to run")->check(CLI::IsMember({"cpu"}));
     command.add_option("--precision")
         ->description("Arithmetic inside matmul and convolution")

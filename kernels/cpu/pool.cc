@@ -48,9 +48,8 @@ namespace pirogue::cpu {
 void pool_image(const PoolShape& shape, const float* input, float* output, ThreadPool& pool) {
   const int64_t lines = shape.out.batch * shape.out.height;
   if (lines == 0) return;
-  pool.for_ranges(lines, (shape.in.elements() + shape.out.elements()) / lines / 2, [&](int64_t begin, int64_t end) {
-    PIROGUE_DISPATCH(pool_lines)(shape, input, output, begin, end);
-  });
+  pool.for_ranges(lines, (shape.in.elements() + shape.out.elements()) / lines / 2,
+                  [&](int64_t begin, int64_t end) { PIROGUE_DISPATCH(pool_lines)(shape, input, output, begin, end); });
 }
 
 }  // namespace pirogue::cpu

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 namespace {
 
 std::optional<std::pair<uint64_t, uint64_t>> identity(const fs::path& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;
   return std::pair(status.st_dev, status.st_ino);
 }

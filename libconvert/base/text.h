@@ -15,15 +15,13 @@ std::string quote(std::string_view name);
 std::string printable(std::string_view text);
 
 template <typename T>
-concept HasName = !std::ranges::range<T> && requires(const T& value) {
-  name_of(value);
-};
+concept HasName = !std::ranges::range<T> && requires(const T& value) { name_of(value); };
 
 }  // namespace pirogue
 
 // Whatever has a name_of() can be formatted.
 template <typename T>
-requires pirogue::HasName<T>
+  requires pirogue::HasName<T>
 struct fmt::formatter<T> {
   constexpr auto parse(format_parse_context& context) { return context.begin(); }
   auto format(const T& value, format_context& context) const {

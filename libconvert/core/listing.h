@@ -14,7 +14,6 @@ std::string_view op_name(Value value);
 ListingLine describe(Value value);
 
 // `suffix` gives what follows each value's type.
-Listing list_graph(
-    Inputs outputs, absl::FunctionRef<std::string(Value)> suffix = [](Value) { return std::string(); });
+Listing list_graph(Inputs outputs, absl::FunctionRef<std::string(Value)> suffix = [](Value) { return std::string(); });
 
 }  // namespace pirogue::core

@@ -35,7 +35,7 @@ constexpr const DTypeCodes& codes_of(DType dtype) { return kDTypeCodes[static_ca
 
 // The row that has `code` in that column, or null.
 template <typename Column, typename Code>
-const DTypeCodes* find_codes(Column DTypeCodes::*column, const Code& code) {
+const DTypeCodes* find_codes(Column DTypeCodes::* column, const Code& code) {
   const auto* row = std::ranges::find(kDTypeCodes, code, column);
   return row == kDTypeCodes.end() ? nullptr : row;
 }

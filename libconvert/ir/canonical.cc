@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <cmath>
 #include <map>
 
 #include "libconvert/ir/definitions.h"
@@ -15,15 +16,23 @@ struct LoopValue {
   size_t place = 0;
 };
 
+bool has_doubles(const Op& op) {
+  return std::ranges::any_of(op.results, [](const Value* result) {
+    return result->type.is_tensor() && size_of(result->type.tensor().dtype) >= 8;
+  });
+}
+
 class Canonicalizer {
  public:
-  explicit Canonicalizer(const Program& program)
-      : definitions_(program), names_(program.value_count()), arguments_(program.value_count()) {
+  Canonicalizer(const Program& program, absl::FunctionRef<bool(const Op&)> is_random)
+      : is_random_(is_random), definitions_(program), names_(program.value_count()), arguments_(program.value_count()) {
     walk(program.body, [&](const Op& op) {
       for (size_t i = 0; op.name == kWhileOp && i < op.results.size(); ++i)
         arguments_[op.regions[0].arguments[i]->index] = {&op, i};
     });
   }
+
+  void add_input(const Op& op) { visit(op.results[0]); }
 
   void add_root(const Op& op, const std::string& heading) {
     const std::string name = visit(op.operands[0]);
@@ -75,19 +84,28 @@ class Canonicalizer {
     return name;
   }
 
+  // Every digit counts, but not whether a number is spelled as a float or an integer.
+  static std::string exact_text(const Attribute& value) {
+    if (value.is<Attribute::List>()) return fmt::format("[{}]", numbers_text(value.list()));
+    if (value.is<bool>() || value.is<int64_t>()) return std::to_string(value.integer());
+    if (!value.is<double>()) return name_of(value);
+    const bool is_whole = std::trunc(value.real()) == value.real() && std::abs(value.real()) < 0x1p63;
+    return is_whole ? std::to_string(value.integer()) : fmt::format("{}", value.real());
+  }
+
   static std::string numbers_text(const Attribute::List& items) {
     std::vector<std::string> texts;
-    for (const Attribute& item : items)
-      texts.push_back(name_of(item.is<int64_t>() && std::abs(item.real()) > 0x1p53 ? item : Attribute(item.real())));
+    for (const Attribute& item : items) texts.push_back(exact_text(item));
     return fmt::format("{}", fmt::join(texts, ", "));
   }
 
-  // An operand that stands for an attribute counts only by its numbers, and those beyond 32 bits all mean "to the end".
+  // An operand that stands for an attribute counts only by its numbers, and bounds beyond 32 bits all mean "to the
+  // end".
   std::string mutable_text(const Field& field, Value* value) {
     std::vector<std::string> texts;
     for (Value* entry : definitions_.entries(value)) {
       std::optional<Attribute::List> items = definitions_.constant(entry);
-      for (size_t i = 0; items && field.type == FieldType::kInts && i < items->size(); ++i)
+      for (size_t i = 0; items && (field.name == "starts" || field.name == "ends") && i < items->size(); ++i)
         (*items)[i] = std::clamp<double>((*items)[i].real(), -INT32_MAX, INT32_MAX);
       texts.push_back(items ? numbers_text(*items) : use(entry));
     }
@@ -99,7 +117,9 @@ class Canonicalizer {
     for (size_t i = 0; i < op.operands.size(); ++i) {
       const Field* field =
           op.signature != nullptr && i < op.signature->operands.size() ? &op.signature->operands[i] : nullptr;
-      const bool is_mutable = field != nullptr && field->type != FieldType::kTensor && op.operands[i] != nullptr;
+      const bool is_mutable = field != nullptr && op.operands[i] != nullptr &&
+                              (field->type != FieldType::kTensor || op.name == "pd_op.full_with_tensor");
+      if (field != nullptr && field->name == "dropout_state_in") continue;
       parts.push_back(is_mutable ? fmt::format("{} = {}", field->name, mutable_text(*field, op.operands[i]))
                                  : use(op.operands[i]));
     }
@@ -107,11 +127,17 @@ class Canonicalizer {
     if (op.signature == nullptr) attributes.insert(op.attributes.begin(), op.attributes.end());
     for (const Field& field : op.signature != nullptr ? op.signature->attributes : std::vector<Field>()) {
       const bool is_given = field.fallback || find_named(op.attributes, field.name) != nullptr;
-      if (!is_given || field.type == FieldType::kPlace || field.name == "infer_flags") continue;
+      if (!is_given || field.type == FieldType::kPlace || field.name == "infer_flags" ||
+          op.name == "pd_op.create_array")
+        continue;
       const Attribute& value = op.attribute(field.name);
-      attributes[field.name] = field.type == FieldType::kBool ? value.flag() : value;
+      const bool is_rounded =
+          value.is<double>() && !has_doubles(op) && (field.type == FieldType::kF32 || field.type == FieldType::kScalar);
+      attributes[field.name] = field.type == FieldType::kBool ? value.flag()
+                               : is_rounded                   ? Attribute(double{static_cast<float>(value.real())})
+                                                              : value;
     }
-    for (const auto& [name, value] : attributes) parts.push_back(fmt::format("{} = {}", name, value));
+    for (const auto& [name, value] : attributes) parts.push_back(fmt::format("{} = {}", name, exact_text(value)));
     return fmt::format("{}({})", op.name, fmt::join(parts, ", "));
   }
 
@@ -130,7 +156,8 @@ class Canonicalizer {
       return line(
           fmt::format("{} {} : {}", op.name == kInputOp ? "input" : "parameter", quote(value->name), value->type),
           op.source);
-    if (op.name == "pd_op.assign" && op.operands.size() == 1) return use(op.operands[0]);
+    if (op.name.starts_with("pd_op.assign") && !op.name.starts_with("pd_op.assign_value") && !op.operands.empty())
+      return use(op.operands[0]);
     if (op.name == kWhileOp) return "last " + use(op.regions[0].arguments[place]);
     if (op.name == kIfOp) {
       const std::array choices{use(op.operands[0]), use(yielded(op.regions[0])[place]),
@@ -149,16 +176,19 @@ class Canonicalizer {
       return fmt::format("[{}]", fmt::join(entries, ", "));
     }
     if (const std::optional<Attribute::List> items = definitions_.constant(value)) {
-      const bool is_uniform =
-          std::ranges::all_of(*items, [&](const Attribute& item) { return name_of(item) == name_of(items->front()); });
+      const bool is_uniform = std::ranges::all_of(
+          *items, [&](const Attribute& item) { return exact_text(item) == exact_text(items->front()); });
       return fmt::format("{}({})", value->type,
                          numbers_text(is_uniform && !items->empty() ? Attribute::List{items->front()} : *items));
     }
-    const std::string name = line(op_text(op), op.source);
+    std::string& name = op_names_[&op];
+    if (name.empty()) name = line(op_text(op), op.source, !is_random_(op));
     return place == 0 ? name : fmt::format("{}.{}", name, place);
   }
 
+  absl::FunctionRef<bool(const Op&)> is_random_;
   Definitions definitions_;
+  std::map<const Op*, std::string> op_names_;
   std::vector<CanonicalLine> lines_;
   std::vector<std::string> names_;    // by value
   std::vector<LoopValue> arguments_;  // by value
@@ -169,13 +199,17 @@ class Canonicalizer {
 
 }  // namespace
 
-std::vector<CanonicalLine> canonical_lines(const Program& program) {
-  Canonicalizer canonicalizer(program);
+std::vector<CanonicalLine> canonical_lines(const Program& program, absl::FunctionRef<bool(const Op&)> is_random) {
+  Canonicalizer canonicalizer(program, is_random);
+  for (const Op* op : program.ops_named(kInputOp)) canonicalizer.add_input(*op);
   for (const Op* op : program.ops_named(kOutputOp))
     canonicalizer.add_root(*op, "output " + quote(op->attribute("name").text()));
   std::map<std::string, const Op*> updates;
   for (const Op* op : program.ops_named(kUpdateOp)) updates[op->attribute("parameter_name").text()] = op;
   for (const auto& [name, op] : updates) canonicalizer.add_root(*op, "update " + quote(name));
+  walk(program.body, [&](const Op& op) {
+    if (op.name == "pd_op.assert") canonicalizer.add_root(op, "assertion");
+  });
   return canonicalizer.take_lines();
 }
 

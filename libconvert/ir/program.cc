@@ -46,6 +46,7 @@ Op& Program::append(Block& block, std::string_view name, std::vector<Value*> ope
   if (op.signature == nullptr) throw std::logic_error(fmt::format("the op table has no row for {}", name));
   op.name = op.signature->name;
   op.source.type = op.name;
+  op.has_effects = op.name == "pd_op.assert";
   op.operands = std::move(operands);
   op.attributes = std::move(attributes);
   for (size_t i = 0; i < op.signature->results.size(); ++i) op.results.push_back(add_value());

@@ -51,7 +51,7 @@ class Translator {
 
  private:
   // The variables that are fed, or fetched.
-  std::vector<std::string> by_column(std::array<std::string_view, 2> types, Slots Op::*slots) const {
+  std::vector<std::string> by_column(std::array<std::string_view, 2> types, Slots Op::* slots) const {
     std::multimap<int64_t, std::string> columns;
     for (const Op& op : source_.blocks[0].ops) {
       if (std::ranges::count(types, op.source.type) == 0) continue;

@@ -7,6 +7,7 @@
 #include "libconvert/ir/verify.h"
 #include "libconvert/legacy/export/exporter.h"
 #include "libconvert/model/obstacles.h"
+#include "libconvert/target/paddle3_forms.h"
 #include "libconvert/target/retarget.h"
 
 namespace pirogue {
@@ -58,7 +59,8 @@ std::string write_program(Model& model, Format format, const Target& target) {
     ir::verify(program);
     if (format == Format::kLegacy) return legacy::serialize(legacy::export_program(program, target.is_pirogue));
     if (!target.is_pirogue && target.oldest != Release::k26) {
-      spell_updates_for_paddle(program, model.weights_path.has_value());
+      spell_for_paddle3(program, model.weights_path.has_value());
+      ir::verify(program);
       find_json_faults(program, target);
     }
     return format == Format::kJson ? write_pir_json(program, target) : write_pir_text(program);

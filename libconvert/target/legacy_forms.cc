@@ -8,11 +8,6 @@ namespace {
 
 using Values = Rewriter::Values;
 
-template <Values (*kRewrite)(Rewriter&)>
-Values for_legacy(Rewriter& op) {
-  return op.serves(Release::k26) ? kRewrite(op) : Values{};
-}
-
 Values copy(Rewriter& op) { return {op.emit("assign", {op.operand("x")})}; }
 
 Values shape64(Rewriter& op) { return {op.cast(op.emit("shape", {op.operand("input")}), DType::kInt64)}; }
@@ -47,6 +42,12 @@ Values thresholded_relu(Rewriter& op) {
   ir::Value* const x = op.operand("x");
   ir::Value* const passes = op.emit("greater_than", {x, op.like(x, op.attribute("threshold").real())});
   return {op.emit("where", {passes, x, op.emit("full_like", {x, op.like(x, op.attribute("value").real())})})};
+}
+
+Values linspace(Rewriter& op) {
+  Values operands = op.op().operands;
+  operands[2] = op.cast(operands[2], DType::kInt32);
+  return operands == op.op().operands ? Values{} : Values{op.emit(op.op().name, operands, op.op().attributes)};
 }
 
 Values lgamma(Rewriter& op) { return {op.emit("lgamma", op.op().operands)}; }
@@ -100,6 +101,7 @@ constexpr RewriteRule kRules[] = {
     {"bilinear_interp", for_legacy<resize>},
     {"trilinear_interp", for_legacy<resize>},
     {"bicubic_interp", for_legacy<resize>},
+    {"linspace", for_legacy<linspace>},
     {"gammaln", for_legacy<lgamma>},
     {"empty_like", for_legacy<empty_like>},
     {"sigmoid_cross_entropy_with_logits", for_legacy<weighted_cross_entropy>},

@@ -1,6 +1,7 @@
 // Ops that every release has, but that releases compute differently. They become ops on which all agree.
 #include <cmath>
 
+#include "libconvert/ops/math/promotion.h"
 #include "libconvert/target/rewriter.h"
 
 namespace pirogue {
@@ -27,8 +28,7 @@ Values round(Rewriter& op) {
   ir::Value* x = op.operand("x");
   const DType dtype = op.dtype_of(x);
   const int64_t decimals = op.attribute("decimals").integer();
-  if (!is_float(dtype))
-    return op.serves(Release::k26) || op.serves(Release::k30) ? Values{op.emit("assign", {x})} : Values{};
+  if (!is_float(dtype)) return {};
   if (!op.changes_meaning() && (decimals == 0 || !op.serves(Release::k26))) return {};
   if (size_of(dtype) == 2) x = op.cast(x, DType::kFloat32);
   ir::Value* const shift = decimals != 0 ? op.like(x, std::pow(10, std::abs(decimals))) : nullptr;
@@ -74,6 +74,23 @@ Values kthvalue(Rewriter& op) {
   return results;
 }
 
+// No release promotes all the pairs that pirogue does.
+Values same_dtypes(Rewriter& op) {
+  const TensorType& x = op.operand("x")->type.tensor();
+  const TensorType& y = op.operand("y")->type.tensor();
+  if (x.dtype == y.dtype) return {};
+  const DType dtype = core::promoted_dtype(x, y);
+  return {op.emit(op.op().name, {op.cast(op.operand("x"), dtype), op.cast(op.operand("y"), dtype)})};
+}
+
+// The older releases have no kernel to round integers with.
+Values whole_already(Rewriter& op) {
+  ir::Value* const x = op.op().operands.at(0);
+  return is_integer(op.dtype_of(x)) && (op.serves(Release::k26) || op.serves(Release::k30))
+             ? Values{op.emit("assign", {x})}
+             : Values{};
+}
+
 Values refuse_if(Rewriter& op, bool differs, std::string_view what) {
   if (differs && op.changes_meaning()) throw Unsupported("{} changed in Paddle 3.1", what);
   return {};
@@ -98,6 +115,24 @@ Values linear_resize(Rewriter& op) {
 Values matrix_rank(Rewriter& op) { return refuse_if(op, true, "the dtype of its result"); }
 
 constexpr RewriteRule kRules[] = {
+    {"add", same_dtypes},
+    {"subtract", same_dtypes},
+    {"multiply", same_dtypes},
+    {"divide", same_dtypes},
+    {"maximum", same_dtypes},
+    {"minimum", same_dtypes},
+    {"elementwise_pow", same_dtypes},
+    {"floor_divide", same_dtypes},
+    {"remainder", same_dtypes},
+    {"equal", same_dtypes},
+    {"not_equal", same_dtypes},
+    {"less_than", same_dtypes},
+    {"less_equal", same_dtypes},
+    {"greater_than", same_dtypes},
+    {"greater_equal", same_dtypes},
+    {"floor", whole_already},
+    {"ceil", whole_already},
+    {"round", whole_already},
     {"round", round},
     {"equal", compare},
     {"not_equal", compare},

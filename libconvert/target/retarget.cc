@@ -1,9 +1,7 @@
 #include "libconvert/target/retarget.h"
 
 #include <map>
-#include <set>
 
-#include "libconvert/ir/cut.h"
 #include "libconvert/ir/prune.h"
 #include "libconvert/target/rewriter.h"
 
@@ -15,7 +13,8 @@ class Retargeting {
   Retargeting(ir::Program& program, const Target& target)
       : context_{program, target, ir::Definitions(program), TypeInference(program)},
         replacements_(program.value_count()) {
-    for (const auto rules : {rules_for_meanings(), rules_for_legacy_forms(), rules_for_missing_ops()}) {
+    for (const auto rules :
+         {rules_for_meanings(), rules_for_legacy_forms(), rules_for_legacy_indexing(), rules_for_missing_ops()}) {
       for (const RewriteRule& rule : rules) rules_.emplace(find_signature(rule.op), &rule);
     }
   }
@@ -45,7 +44,7 @@ class Retargeting {
       const Rewriter::Values values = rule.rewrite(rewriter);
       for (size_t i = 0; i < values.size(); ++i) {
         values[i]->name = op.results[i]->name;
-        if (!values[i]->type.is_tensor()) values[i]->type = op.results[i]->type;
+        if (values[i]->type.tensors.empty()) values[i]->type = op.results[i]->type;
         replacements_[op.results[i]->index] = values[i];
       }
       return !values.empty();
@@ -85,32 +84,6 @@ void retarget(ir::Program& program, const Target& target) {
     changed = retargeting.changed_any();
     if (changed) ir::remove_dead_ops(program);
   }
-}
-
-void spell_updates_for_paddle(ir::Program& program, bool has_weights) {
-  const std::vector<bool> read = ir::values_read(program);
-  std::map<std::string, ir::Value*> parameters;
-  for (const ir::Op* op : program.ops_named(ir::kParameterOp)) parameters[op->results[0]->name] = op->results[0];
-  // All the values are copied before any parameter changes.
-  std::vector<std::pair<std::string, ir::Value*>> updates;
-  for (const ir::Op* op : program.ops_named(ir::kUpdateOp)) {
-    ir::Value* const copy = program.append(program.body, "assign", op->operands).results[0];
-    copy->type = op->operands[0]->type;
-    updates.emplace_back(op->attribute("parameter_name").text(), copy);
-  }
-  std::erase_if(program.body.ops, [](const auto& op) { return op->name == ir::kUpdateOp; });
-  std::set<const ir::Value*> made_here;
-  for (const auto& [name, value] : updates) {
-    ir::Value* const parameter = parameters[name];
-    if (parameter != nullptr && (has_weights || read[parameter->index])) {
-      program.append(program.body, "assign_out_", {value, parameter}).results[0]->type = parameter->type;
-    } else {
-      program.append_update(name, value);
-      made_here.insert(parameter);
-    }
-  }
-  std::erase_if(program.body.ops,
-                [&](const auto& op) { return op->name == ir::kParameterOp && made_here.contains(op->results[0]); });
 }
 
 void find_json_faults(ir::Program& program, const Target& target) {

@@ -8,9 +8,6 @@ namespace pirogue {
 // Rewrites the ops that the target lacks or would compute differently. One that has no other form gets a problem.
 void retarget(ir::Program& program, const Target& target);
 
-// Paddle 3 updates a parameter in place, and has set_parameter only for one that a startup program makes.
-void spell_updates_for_paddle(ir::Program& program, bool has_weights);
-
 // Gives a problem to each op that JSON for the target cannot hold.
 void find_json_faults(ir::Program& program, const Target& target);
 

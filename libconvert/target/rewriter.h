@@ -57,7 +57,13 @@ struct RewriteRule {
   Rewriter::Values (*rewrite)(Rewriter&);
 };
 
+template <Rewriter::Values (*kRewrite)(Rewriter&)>
+Rewriter::Values for_legacy(Rewriter& op) {
+  return op.serves(Release::k26) ? kRewrite(op) : Rewriter::Values{};
+}
+
 std::span<const RewriteRule> rules_for_meanings();
+std::span<const RewriteRule> rules_for_legacy_indexing();
 std::span<const RewriteRule> rules_for_legacy_forms();
 std::span<const RewriteRule> rules_for_missing_ops();
 

@@ -16,6 +16,7 @@ struct RunOptions {
   // "NAME=S0" or "NAME=R"; the last to match a value wins. With none, the inputs are shared out along dimension 0.
   std::vector<std::string> shards;
   uint64_t seed = 0;
+  bool draws_in_turn = false;  // random ops take the next key, wherever they stand, as those of a translation would
 };
 
 // The number of ranks that --mesh describes: "4", or "dp=4".

@@ -1,6 +1,6 @@
 #include "libexec/runtime/routine.h"
 
-#include "libconvert/ops/registry.h"
+#include "libconvert/ops/random_ops.h"
 
 namespace pirogue {
 namespace {
@@ -91,10 +91,8 @@ class Planner {
     Ops once;
     Ops each_time;
     for (const auto& op : body.ops) {
-      const core::Composite* composite = core::find_composite(*op->signature);
-      const ir::Attribute* is_test = find_named(op->attributes, "is_test");
-      const bool draws = composite != nullptr && composite->is_random && (is_test == nullptr || !is_test->flag());
-      const bool is_invariant = composite != nullptr && !draws && std::ranges::none_of(op->operands, varies);
+      const bool is_invariant = kind_of(*op) == Step::Kind::kCompiled && !core::draws_random_numbers(*op) &&
+                                std::ranges::none_of(op->operands, varies);
       (is_invariant ? once : each_time).push_back(op.get());
       if (!is_invariant) mark_made_by(*op);
       for (const ir::Block& region : op->regions) ir::walk(region, mark_made_by);

@@ -80,9 +80,10 @@ std::vector<Tensor> Segment::take_inputs(Frame& frame) const {
       });
       continue;
     }
-    const int64_t place = (drawer->source.block << 32) + drawer->source.position;
+    const ir::Op* counted = context_.options.draws_in_turn ? nullptr : drawer;
+    const int64_t place = counted != nullptr ? (counted->source.block << 32) + counted->source.position : 0;
     const int64_t key = scalar::random_bits(scalar::random_bits(static_cast<int64_t>(context_.options.seed), place),
-                                            frame.draws[drawer]++);
+                                            frame.draws[counted]++);
     inputs.push_back(Tensor::of<int64_t>({DType::kInt64, {}}, {&key, 1}));
   }
   for (const ir::Value* value : dying_) frame[value] = {};

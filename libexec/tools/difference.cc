@@ -9,6 +9,7 @@
 #include "libconvert/ir/cut.h"
 #include "libconvert/model/model.h"
 #include "libconvert/model/obstacles.h"
+#include "libconvert/ops/random_ops.h"
 #include "libconvert/target/retarget.h"
 
 namespace pirogue {
@@ -50,7 +51,7 @@ std::vector<ir::CanonicalLine> lines_of(Model& model) {
   require_outputs(model);
   return within(model.path.string(), [&] {
     retarget(*model.program, {Release::k26, Release::k33});
-    return ir::canonical_lines(*model.program);
+    return ir::canonical_lines(*model.program, core::draws_random_numbers);
   });
 }
 

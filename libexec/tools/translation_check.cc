@@ -6,8 +6,9 @@
 namespace pirogue {
 
 std::vector<std::string> translation_differences(const Model& source, const std::filesystem::path& path,
-                                                 std::string_view written, const Feeds& feeds,
-                                                 const RunOptions& options, Tolerance tolerance) {
+                                                 std::string_view written, const Feeds& feeds, RunOptions options,
+                                                 Tolerance tolerance) {
+  options.draws_in_turn = true;
   Session first(source, options);
   const std::vector<LodTensor> inputs = feeds.tensors(options.seed);
   const NamedTensors expected = within(source.path.string(), [&] { return first.run(inputs); });

@@ -10,7 +10,7 @@ namespace pirogue {
 // Runs a model and its translation, as read back from `written`, on the same feeds. Gives a line for each output that
 // differs.
 std::vector<std::string> translation_differences(const Model& source, const std::filesystem::path& path,
-                                                 std::string_view written, const Feeds& feeds,
-                                                 const RunOptions& options, Tolerance tolerance);
+                                                 std::string_view written, const Feeds& feeds, RunOptions options,
+                                                 Tolerance tolerance);
 
 }  // namespace pirogue

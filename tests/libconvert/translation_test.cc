@@ -3,6 +3,7 @@
 #include "libconvert/formats/pir_text.h"
 #include "libconvert/ir/canonical.h"
 #include "libconvert/legacy/legacy_program.h"
+#include "libconvert/ops/random_ops.h"
 #include "tests/support/text_programs.h"
 
 namespace pirogue::test {
@@ -18,6 +19,13 @@ std::string refusal(const std::string& ops) {
 
 std::string written(Model model, Format format, std::string_view target = "") {
   return write_program(model, format, target_for(format, target));
+}
+
+std::vector<std::string> steps_of(const Model& model) {
+  std::vector<std::string> steps;
+  for (const ir::CanonicalLine& line : ir::canonical_lines(*model.program, core::draws_random_numbers))
+    steps.push_back(line.text);
+  return steps;
 }
 
 TEST(TextForm, ReadsBackAsItWasWritten) {
@@ -108,8 +116,40 @@ TEST(Targets, ARefusalNamesAllTheOpsAtFault) {
   EXPECT_THAT(error_of([&] { written(text_model(ops), Format::kLegacy); }),
               AllOf(HasSubstr("pd_op.cumprod (line 4): Paddle 2.6 has no place for 'reverse' = true"),
                     HasSubstr("pd_op.argsort (line 5)"), HasSubstr("--target 3.0")));
-  EXPECT_EQ(ir::canonical_lines(*translated(text_model(ops), "pdmodel", "pirogue").program).at(2).text,
-            ir::canonical_lines(*text_model(ops).program).at(2).text);
+  EXPECT_EQ(steps_of(translated(text_model(ops), "pdmodel", "pirogue")), steps_of(text_model(ops)));
+}
+
+TEST(Targets, BackwardSlicesKeepTheirElements) {
+  for (const auto& [end, expected] :
+       {std::pair{"-9", f32({4}, {3, 2, 1, 0})}, {"-1", f32({0}, {})}, {"-3", f32({2}, {3, 2})}}) {
+    const std::string ops = fmt::format(
+        R"(%x = data() : float32[?] %y = strided_slice(%x, [-1], [{}], [-1]) {{axes = [0]}} fetch(%y) {{name = "y"}})",
+        end);
+    EXPECT_THAT(run_text(ops, {{"x", counting({4})}}), ElementsAre(near(expected)));
+  }
+  for (const auto& [end, expected] : {std::pair{-1, f32({4}, {3, 2, 1, 0})}, {-9, f32({3}, {3, 2, 1})}}) {
+    const ir::Attributes bounds{{"axes", Ints{0}}, {"starts", Ints{-1}}, {"ends", Ints{end}}, {"strides", Ints{-1}}};
+    EXPECT_THAT(run_legacy_op("strided_slice", {{"Input", counting({4})}}, bounds)[0], near(expected));
+    EXPECT_THAT(run_legacy_op("strided_slice", {{"Input", counting({4})}, {"EndsTensor", i64({1}, {end})}}, bounds)[0],
+                near(expected));
+  }
+}
+
+TEST(LegacyExport, FeedOpsStandInTheOrderThatPaddleGivesThem) {
+  const legacy::Program program = legacy::parse(written(
+      text_model(R"(%a = data() : float32[1] %b = data() : float32[1] %y = subtract(%a, %b) fetch(%y) {name = "y"})"),
+      Format::kLegacy));
+  EXPECT_THAT(*find_named(program.blocks[0].ops[0].outputs, "Out"), ElementsAre("b"));
+  EXPECT_EQ(find_named(program.blocks[0].ops[0].attributes, "col")->integer(), 1);
+}
+
+TEST(CanonicalLines, TellApartWhatComputesSomethingElse) {
+  const auto sum_of = [](const std::string& a, const std::string& b) {
+    return steps_of(text_model(fmt::format(R"(%a = {} %b = {} %y = add(%a, %b) fetch(%y) {{name = "y"}})", a, b)));
+  };
+  EXPECT_NE(sum_of("abs(1073741824)", "abs(1)"), sum_of("abs(1073741800)", "abs(1)"));
+  EXPECT_NE(sum_of("uniform([2], 0.0, 1.0)", "uniform([2], 0.0, 1.0)"), sum_of("uniform([2], 0.0, 1.0)", "assign(%a)"));
+  EXPECT_EQ(sum_of("exp(1.0)", "exp(1.0)"), sum_of("exp(1.0)", "assign(%a)"));
 }
 
 }  // namespace

@@ -46,9 +46,7 @@ constexpr const char* kBranches = R"(
 TEST(If, RunsOnlyTheSideThatIsTaken) {
   EXPECT_THAT(run_text(kBranches, {{"x", counting({2})}, {"c", booleans({1}, {1})}}),
               ElementsAre(near(f32({4}, {0, 1, 0, 1}))));
-  EXPECT_THAT(error_of([] {
-                run_text(kBranches, {{"x", counting({2})}, {"c", booleans({1}, {0})}});
-              }),
+  EXPECT_THAT(error_of([] { run_text(kBranches, {{"x", counting({2})}, {"c", booleans({1}, {0})}}); }),
               HasSubstr("pd_op.gather (line 11): index 9 is out of range for a size of 2"));
 }
 
@@ -133,9 +131,7 @@ TEST(TensorArrays, ALoopFillsOneThatStandsOutsideIt) {
   EXPECT_THAT(run_text(ops, {{"x", f32({2}, {1, 3})}, {"n", i64({}, {2})}}),
               ElementsAre(near(f32({2}, {4, 12})), near(f32({2, 2}, {2, 6, 4, 12})), near(i64({1}, {2})),
                           near(f32({2}, {4, 12}))));
-  EXPECT_THAT(error_of([&] {
-                run_text(ops, {{"x", f32({2}, {1, 3})}, {"n", i64({}, {1})}});
-              }),
+  EXPECT_THAT(error_of([&] { run_text(ops, {{"x", f32({2}, {1, 3})}, {"n", i64({}, {1})}}); }),
               HasSubstr("a tensor array of 1 has no entry 1"));
 }
 

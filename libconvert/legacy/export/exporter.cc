@@ -34,12 +34,15 @@ class Exporter {
     }
     feed_ = builder_.scratch("feed", {}, VariableKind::kFeed);
     fetch_ = builder_.scratch("fetch", {}, VariableKind::kFetch);
-    int64_t column = 0;
-    for (const ir::Op* op : program_.ops_named(ir::kInputOp)) {
-      const ir::Value* input = op->results[0];
+    require(for_pirogue_ || (feed_ == "feed" && fetch_ == "fetch"),
+            "Paddle 2.6 keeps the names 'feed' and 'fetch' for itself");
+    // paddle.jit.load takes the last feed op for the first input.
+    const std::vector<ir::Op*> inputs = program_.ops_named(ir::kInputOp);
+    for (int64_t column = std::ssize(inputs); column-- > 0;) {
+      const ir::Value* input = inputs[column]->results[0];
       builder_.declare({input->name, input->type});
       builder_.alias(input, {input->name});
-      builder_.add({{"feed"}, {{"X", {feed_}}}, {{"Out", {input->name}}}, {{"col", column++}}});
+      builder_.add({{"feed"}, {{"X", {feed_}}}, {{"Out", {input->name}}}, {{"col", column}}});
     }
   }
 

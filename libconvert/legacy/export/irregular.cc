@@ -76,6 +76,12 @@ void reduce(OpExport& op) {
 }
 
 void slice(OpExport& op) {
+  // Steps that are known have been made positive.
+  if (op.op().name == "pd_op.strided_slice" && !op.constant("strides")) {
+    const std::optional<List> ends = op.constant("ends");
+    if (!ends || std::ranges::any_of(*ends, [](const ir::Attribute& end) { return end.real() < 0; }))
+      throw Unsupported("Paddle 2.6 reads a negative end otherwise if a step turns out negative");
+  }
   const bool is_constant = std::all_of(op.op().signature->operands.begin() + 1, op.op().signature->operands.end(),
                                        [&](const Field& bound) { return op.constant(bound.name).has_value(); });
   op.set_attribute("infer_flags", Ints(op.op().attribute("axes").ints().size(), is_constant ? 1 : -1));
@@ -110,10 +116,16 @@ void triangle(OpExport& op) {
   op.by_table("tril_triu");
 }
 
-void split(OpExport& op) {
-  if (const std::optional<List> axis = op.constant("axis"); axis && axis->size() == 1)
-    op.set_attribute("axis", checked_axis(axis->front().integer(), op.operand("x")->type.tensor().rank()));
-  op.by_table("split");
+// The kernel copies its operand only the first time, unless that is its result too.
+void index_put(OpExport& op) {
+  const Names result = op.builder().define(op.op().results[0]);
+  op.builder().assign(op.builder().name_of(op.operand("x")), result[0]);
+  op.builder().add({{"index_put"},
+                    {{"x", result},
+                     {"indices", op.builder().names_of(op.operand("indices"))},
+                     {"value", op.builder().names_of(op.operand("value"))}},
+                    {{"out", result}},
+                    {{"accumulate", op.op().attribute("accumulate").flag()}}});
 }
 
 void unstack(OpExport& op) {
@@ -221,8 +233,8 @@ constexpr std::pair<std::string_view, void (*)(OpExport&)> kIrregular[] = {
     {"strided_slice", slice},
     {"set_value", set_value},
     {"set_value_with_tensor", set_value},
-    {"split", split},
-    {"split_with_num", split},
+    {"split_with_num", [](OpExport& op) { op.by_table("split"); }},
+    {"index_put", index_put},
     {"unstack", unstack},
     {"tril", triangle},
     {"triu", triangle},

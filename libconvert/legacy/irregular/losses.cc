@@ -18,7 +18,7 @@ void cross_entropy(OpTranslation& op) {
 
 // Before 3.0 `pos_weight` weighed softplus(-|x|), and since then softplus(-x). Its excess over 1 is scaled to match.
 void sigmoid_cross_entropy(OpTranslation& op) {
-  if (op.has_input("pos_weight")) {
+  if (op.has_input("pos_weight") && !op.attribute("saved_by_paddle3", false).flag()) {
     ir::Value* depth = op.emit("relu", {affine(op, op.input("X"), -1, 0)});
     ir::Value* share =
         op.emit("divide", {op.emit("logsigmoid", {depth}), op.emit("logsigmoid", {affine(op, depth, -1, 0)})});

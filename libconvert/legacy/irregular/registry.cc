@@ -60,10 +60,10 @@ void give_one_dimension(OpTranslation& op) {
 void translate_listed_op(OpTranslation& op, int64_t version) {
   constexpr int64_t kFirstWithScalars = 2005000;
   if (version > 0 && version < kFirstWithScalars) give_one_dimension(op);
-  // This op changed its meaning in 3.0, to the one that its row has.
+  // A few ops changed their meaning in 3.0, to the one that their row has.
   constexpr int64_t kPaddle3 = 3000000;
-  const bool is_current = version >= kPaddle3 && op.type() == "sigmoid_cross_entropy_with_logits";
-  if (const Irregular* irregular = is_current ? nullptr : find_irregular(op.type())) {
+  if (version >= kPaddle3) op.set_attribute("saved_by_paddle3", true);
+  if (const Irregular* irregular = find_irregular(op.type())) {
     irregular->translate(op);
   } else {
     op.by_table();

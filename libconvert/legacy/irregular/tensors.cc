@@ -50,7 +50,46 @@ void arange(OpTranslation& op) {
 
 void split(OpTranslation& op) { op.by_table(op.attribute("num", 0).integer() > 0 ? "split_with_num" : "split"); }
 
+// All the integers that some slots or an attribute give, as one int64 vector.
+ir::Value* take_vector(OpTranslation& op, const std::string& slot, std::string_view attribute) {
+  std::vector<ir::Value*> parts = op.take_input(slot + "List");
+  if (const std::vector<ir::Value*> whole = op.take_input(slot); parts.empty()) parts = whole;
+  if (parts.empty()) return op.ints(op.attribute(attribute, Ints{}).ints());
+  for (ir::Value*& part : parts)
+    part = op.emit("reshape", {op.emit("cast", {part}, {{"dtype", DType::kInt64}}), op.ints({-1})});
+  return op.emit("concat", {op.emit("builtin.combine", parts), op.number(0)});
+}
+
+// Going backwards before 3.0, an end of -1 lies before the first element, and any other stops at that at the latest.
+void adjust_backward_ends(OpTranslation& op) {
+  const auto is_tensor = [&](const std::string& slot) { return op.has_input(slot) || op.has_input(slot + "List"); };
+  const Ints axes = op.attribute("axes", Ints{}).ints();
+  const Ints steps = op.attribute("strides", Ints{}).ints();
+  Ints ends = op.attribute("ends", Ints{}).ints();
+  if (!is_tensor("StridesTensor") && std::ranges::none_of(steps, [](int64_t step) { return step < 0; })) return;
+  bool is_settled = !is_tensor("StridesTensor") && !is_tensor("EndsTensor") && ends.size() == axes.size() &&
+                    steps.size() == axes.size();
+  for (size_t i = 0; is_settled && i < axes.size(); ++i) {
+    if (steps[i] > 0 || ends[i] >= 0) continue;
+    const Dim size = op.input("Input")->type.tensor().shape[checked_axis(axes[i], rank_of(op.input("Input")))];
+    is_settled = ends[i] == -1 || size.known();
+    if (is_settled) ends[i] = ends[i] == -1 ? INT32_MIN : std::max<int64_t>(ends[i] + size.value(), 0);
+  }
+  if (is_settled) return op.set_attribute("ends", ends);
+  ir::Value* const end = take_vector(op, "EndsTensor", "ends");
+  ir::Value* const step = take_vector(op, "StridesTensor", "strides");
+  const auto all = [&](int64_t value) { return op.ints(Ints(axes.size(), value)); };
+  ir::Value* const shape = op.emit("cast", {op.emit("shape", {op.input("Input")})}, {{"dtype", DType::kInt64}});
+  ir::Value* const inside =
+      op.emit("maximum", {op.emit("add", {end, op.emit("gather", {shape, op.ints(axes), op.number(0)})}), all(0)});
+  ir::Value* const backward = op.emit("where", {op.emit("equal", {end, all(-1)}), all(INT32_MIN), inside});
+  ir::Value* const differs = op.emit("less_than", {op.emit("maximum", {end, step}), all(0)});
+  op.set_input("EndsTensor", {op.emit("where", {differs, backward, end})});
+  op.set_input("StridesTensor", {step});
+}
+
 void strided_slice(OpTranslation& op) {
+  if (!op.attribute("saved_by_paddle3", false).flag()) adjust_backward_ends(op);
   op.by_table();
   const Ints dropped = op.attribute("decrease_axis", Ints{}).ints();
   if (!dropped.empty()) op.output("Out") = op.emit("squeeze", {op.output("Out"), op.ints(dropped)});
