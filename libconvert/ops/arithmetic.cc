@@ -129,6 +129,11 @@ Value equal_all(const Call& op) {
   return everywhere(equal(op));
 }
 
+Value trunc_divide(const Call& op) {
+  const Value quotient = binary<Fn::kDivide>(op);
+  return is_inexact(quotient) ? apply(Fn::kTrunc, {quotient}) : quotient;
+}
+
 constexpr Composite kOps[] = {
     {"add", binary<Fn::kAdd>},
     {"subtract", binary<Fn::kSubtract>},
@@ -168,6 +173,7 @@ constexpr Composite kOps[] = {
     {"isclose", is_close},
     {"allclose", [](const Call& op) { return everywhere(is_close(op)); }},
     {"equal_all", equal_all},
+    {"trunc_divide", trunc_divide},
 };
 
 }  // namespace

@@ -103,10 +103,30 @@ Results rotary_embedding(const Call& op) {
   return results;
 }
 
+// Of [batch, heads, queries, keys].
+Value masked_softmax(const Call& op) {
+  const Value x = op.input("x");
+  require(x.rank() == 4, "the scores must have 4 dimensions, but are {}", x.type());
+  const Value scores = at_least_float32(x);
+  return cast(make(Softmax{3}, {scores + broadcast(cast(op.input("mask"), scores.dtype()), x.shape())}), x.dtype());
+}
+
+Value causal_softmax(const Call& op) {
+  const Value x = op.input("X");
+  require(x.rank() == 4 && may_equal(x.dim(2), x.dim(3)), "the scores must be squares in 4 dimensions, but are {}",
+          x.type());
+  const Value scores = at_least_float32(x);
+  const Value places = iota(op.graph(), x.dim(3));
+  const Value is_later = less(unsqueeze(places, 1), places);
+  return cast(make(Softmax{3}, {where(is_later, like(scores, -HUGE_VAL), scores)}), x.dtype());
+}
+
 constexpr Composite kOps[] = {
     {"multihead_matmul", multihead_matmul},
     {"flash_attn", flash_attn},
     {"fused_rotary_position_embedding", rotary_embedding},
+    {"fused_softmax_mask", masked_softmax},
+    {"fused_softmax_mask_upper_triangle", causal_softmax},
 };
 
 }  // namespace

@@ -34,8 +34,30 @@ Value listed_values(const Call& op) {
   return attribute_tensor(op.graph(), op.op().attribute("values"), {op.dtype("dtype"), op.dims("shape")});
 }
 
+// For bounds that only the running program knows, such as a loop's counter. Only the length is asked for, so one
+// compilation serves every start. It is -1 if the bounds are bad.
+int64_t length_at_run_time(const Call& op, DType dtype) {
+  const DType wide = is_integer(dtype) ? DType::kInt64 : dtype == DType::kFloat64 ? dtype : DType::kFloat32;
+  const Value start = op.scalar("start", wide);
+  const Value end = op.scalar("end", wide);
+  const Value step = op.scalar("step", wide);
+  const Value stands_still = apply(Fn::kEqual, {step, like(step, 0)});
+  const Value divisor = where(stands_still, like(step, 1), step);
+  const Value length = is_integer(wide) ? apply(Fn::kFloorDivide, {start - end, divisor}) * -1
+                                        : apply(Fn::kCeil, {(end - start) / divisor});
+  const Value overflows = apply(Fn::kNotEqual, {less(start, end), less(start - end, like(end, 0))});
+  const Value finite = where(less(length, like(length, 0x1p62)), apply(Fn::kRelu, {length}), like(length, -1));
+  const Value checked = where(apply(Fn::kOr, {stands_still, overflows}), like(length, -1), finite);
+  return op.sizes_in(cast(checked, DType::kInt64))[0].value();
+}
+
 Dim range_length(const Call& op, DType dtype) {
   require_real(dtype);
+  const auto varies = [&](std::string_view name) { return !op.input(name)->is_constant; };
+  if (op.is_running() && (varies("start") || varies("end") || varies("step"))) {
+    // Bad bounds go on, for the error to name them.
+    if (const int64_t length = length_at_run_time(op, dtype); length >= 0) return length;
+  }
   if (is_integer(dtype)) {
     const Dim step = op.dim("step");
     const Dim distance = op.dim("end") - op.dim("start");

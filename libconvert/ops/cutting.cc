@@ -1,5 +1,6 @@
 #include "libconvert/ops/places.h"
 #include "libconvert/ops/registry.h"
+#include "libconvert/ops/selection.h"
 
 namespace pirogue::core {
 namespace {
@@ -100,10 +101,33 @@ Value pad3d(const Call& op) {
   return x;
 }
 
+// An operand's integers as one int64 vector, if only the running program knows them, as it does a loop's counter. To
+// work with them in the graph lets one compilation serve every value.
+Value varying_ints(const Call& op, std::string_view name) {
+  Values parts = op.list(name);
+  if (!op.is_running() || std::ranges::all_of(parts, [](Value part) { return part->is_constant; })) return {};
+  for (Value& part : parts) part = cast(flattened(part), DType::kInt64);
+  return concat(parts, 0);
+}
+
+Value crop_at_run_time(const Call& op, Value x, const Shape& shape, Value offsets) {
+  require(std::ssize(shape) == x.rank() && offsets.count() == x.rank(), "cannot crop {} to {} at {} offsets", x.shape(),
+          shape, offsets.count());
+  for (int64_t axis = 0; axis < x.rank(); ++axis) {
+    const Value offset = slice(offsets, 0, axis, 1);
+    const Dim size = shape[axis] == -1 ? x.dim(axis) - op.sizes_in(offset)[0] : shape[axis];
+    require(may_reach(size, 0) && may_reach(x.dim(axis), size), "cannot crop axis {} of {} to a size of {}", axis,
+            op.input("x").shape(), size);
+    x = gather(x, iota(op.graph(), size) + offset, axis);
+  }
+  return x;
+}
+
 // A size of -1 takes the rest of its axis.
 Value crop(const Call& op) {
   Value x = op.input("x");
   const Shape shape = op.dims("shape");
+  if (const Value varying = varying_ints(op, "offsets")) return crop_at_run_time(op, x, shape, varying);
   const Shape offsets = op.dims("offsets");
   require(std::ssize(shape) == x.rank() && std::ssize(offsets) == x.rank(), "cannot crop {} to {} at {}", x.shape(),
           shape, offsets);
@@ -122,15 +146,28 @@ Value roll_axis(Value x, int64_t axis, Dim shift) {
   return moved == 0 ? x : concat({slice(x, axis, size - moved, moved), slice(x, axis, 0, size - moved)}, axis);
 }
 
+Value roll_axis_at_run_time(Value x, int64_t axis, Value shift) {
+  if (x.dim(axis) == 0) return x;
+  const Value size = dims_tensor(*x->graph, {x.dim(axis)});
+  const auto wrapped = [&](Value places) { return apply(Fn::kRemainder, {places, size}); };
+  return gather(x, wrapped(iota(*x->graph, x.dim(axis)) - wrapped(shift)), axis);
+}
+
+Value roll_axes(const Call& op, Value x, const Ints& axes) {
+  const Value varying = varying_ints(op, "shifts");
+  const Shape shifts = varying ? Shape() : op.dims("shifts");
+  const Dim count = varying ? varying.count() : Dim(std::ssize(shifts));
+  require(count == std::ssize(axes), "the axes {} need as many shifts, not {}", axes, count);
+  for (int64_t i = 0; i < std::ssize(axes); ++i)
+    x = varying ? roll_axis_at_run_time(x, axes[i], slice(varying, 0, i, 1)) : roll_axis(x, axes[i], shifts[i]);
+  return x;
+}
+
 // With no axes, the elements roll as one vector.
 Value roll(const Call& op) {
-  Value x = op.input("x");
+  const Value x = op.input("x");
   const Ints axes = op.ints("axis");
-  if (axes.empty()) return reshape(roll_axis(reshape(x, {x.count()}), 0, op.dim("shifts")), x.shape());
-  const Shape shifts = op.dims("shifts");
-  require(shifts.size() == axes.size(), "the axes {} need as many shifts, not {}", axes, shifts);
-  for (size_t i = 0; i < axes.size(); ++i) x = roll_axis(x, axes[i], shifts[i]);
-  return x;
+  return axes.empty() ? reshape(roll_axes(op, flattened(x), {0}), x.shape()) : roll_axes(op, x, axes);
 }
 
 // The batch holds clips of `seg_num` frames. Some channels come from the frame before, and as many from the one after.

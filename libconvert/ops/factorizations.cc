@@ -154,6 +154,7 @@ constexpr Composite kOps[] = {
     {"matrix_rank_tol", [](const Call& op) { return rank_with_tolerance(op, op.input("atol_tensor")); }},
     {"matrix_rank_atol_rtol", matrix_rank_atol_rtol},
     {"lstsq", lstsq},
+    {"svdvals", [](const Call& op) { return svd_of(op, matrices(op, "x"), false)[1]; }},
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "libconvert/ops/places.h"
 #include "libconvert/ops/registry.h"
+#include "libconvert/ops/selection.h"
 
 namespace pirogue::core {
 namespace {
@@ -53,10 +54,16 @@ Value one_hot(const Call& op) {
   return cast(apply(Fn::kEqual, {labels, iota(op.graph(), classes)}), DType::kFloat32);
 }
 
+Dim longest_of(const Call& op, Value lengths) {
+  if (lengths.count() == 0) return 0;
+  return max(op.sizes_in(cast(reduce(Reduction::kMax, flattened(lengths), {0}), DType::kInt64))[0], 0);
+}
+
+// A negative `max_len` stands for the largest length.
 Value sequence_mask(const Call& op) {
   const Value lengths = op.input("x");
-  const Dim longest = op.dim("max_len");
-  if (!may_reach(longest, 0)) throw Unsupported("taking the length of the mask from the data is not supported");
+  const Dim given = op.dim("max_len");
+  const Dim longest = may_reach(given, 0) ? given : longest_of(op, lengths);
   return cast(less(cast(iota(op.graph(), longest), lengths.dtype()), unsqueeze(lengths, -1)), op.dtype("out_dtype"));
 }
 

@@ -86,62 +86,11 @@ Value spatial_pyramid(const Call& op) {
   return concat(rows, 1);
 }
 
-// The places that each output pools along an axis, as [taps, outputs]. A window that is cut short repeats a place.
-Value pooled_places(const Call& op, size_t axis, size_t axes) {
-  Graph& graph = op.graph();
-  const Dim size = op.input("x").shape()[2 + axis];
-  require(size != 0, "the image {} is empty", op.input("x").shape());
-  if (op.flag("global_pooling")) {
-    // Paddle takes the image's size as the kernel's, which to an adaptive pool is the number of outputs.
-    return unsqueeze(iota(graph, size), op.flag("adaptive") ? 0 : 1);
-  }
-  const int64_t kernel = positive_sizes(op, "kernel_size", axes)[axis];
-  if (op.flag("adaptive")) {
-    const Value start = iota(graph, kernel) * as_real(size);
-    const Value last = (start + (as_real(size) - 1)) / as_real(kernel);
-    return apply(Fn::kMinimum, {start / as_real(kernel) + unsqueeze(iota(graph, ceil_div(size, kernel) + 1), 1), last});
-  }
-  const Ints paddings = op.ints("paddings");
-  require(paddings.size() == axes, "'paddings' must be {} integers, not {}", axes, paddings);
-  const Window window{kernel, positive_sizes(op, "strides", axes)[axis], 1, 0};
-  const Sweep sweep = sweep_of(window, size, {paddings[axis], paddings[axis]}, op.flag("ceil_mode"));
-  if (paddings[axis] >= kernel || !may_reach(size - 1, (sweep.outputs - 1) * window.stride - paddings[axis]))
-    throw Unsupported("a window that lies wholly outside the image is not supported");
-  return clip(sources_of(graph, sweep), 0, as_real(size) - 1);
-}
-
-// The index counts through one channel of one image, and is that of the first maximum.
-template <size_t kAxes>
-Results max_pool_with_index(const Call& op) {
-  const Value x = op.input("x");
-  require(x.rank() == kAxes + 2, "a batch of images has {} dimensions, but this is {}", kAxes + 2, x.type());
-  Value places = scalar(op.graph(), DType::kInt64, int64_t{0});  // [taps..., outputs...]
-  Shape result{x.dim(0), x.dim(1)};
-  Ints taps;
-  for (size_t axis = 0; axis < kAxes; ++axis) {
-    const Value own = pooled_places(op, axis, kAxes);
-    Shape shape(2 * kAxes, 1);
-    shape[axis] = own.dim(0);
-    shape[kAxes + axis] = own.dim(1);
-    places = places * as_real(x.shape()[2 + axis]) + reshape(own, shape);
-    result.push_back(own.dim(1));
-    taps.push_back(static_cast<int64_t>(2 + axis));
-  }
-  const Value windows =
-      gather(reshape(x, {x.dim(0), x.dim(1), element_count(std::span(x.shape()).subspan(2))}), places, 2);
-  const Value largest = reduce(Reduction::kMax, windows, taps);
-  places = cast(places, DType::kInt32);
-  const Value first = reduce(Reduction::kMin, where(less(windows, largest), like(places, INT32_MAX), places), taps);
-  return {reshape(largest, result), reshape(first, result)};
-}
-
 constexpr Composite kOps[] = {
     {"pool2d", [](const Call& op) { return pool_by<2>(op, pooling_type(op)); }},
     {"pool3d", [](const Call& op) { return pool_by<3>(op, pooling_type(op)); }},
     {"lp_pool2d", lp_pool},
     {"legacy.spp", spatial_pyramid},
-    {"max_pool2d_with_index", max_pool_with_index<2>},
-    {"max_pool3d_with_index", max_pool_with_index<3>},
 };
 
 }  // namespace

@@ -18,11 +18,13 @@ Family counting_ops();
 Family creation_ops();
 Family cutting_ops();
 Family diagonal_ops();
+Family distribution_ops();
 Family dropout_ops();
 Family einsum_ops();
 Family elementary_ops();
 Family factorization_ops();
 Family fused_ops();
+Family indexed_pooling_ops();
 Family indexing_ops();
 Family loss_ops();
 Family normalization_ops();
@@ -48,11 +50,13 @@ Family sequence_window_ops();
 Family signal_ops();
 Family solving_ops();
 Family sorting_ops();
+Family spectrum_ops();
 Family stacked_rnn_ops();
 Family suppression_ops();
 Family tagging_ops();
 Family text_matching_ops();
 Family transcripts_ops();
+Family tree_loss_ops();
 Family unpooling_ops();
 Family view_ops();
 Family yolo_ops();
@@ -76,11 +80,13 @@ const Composite* find_composite(const Signature& signature) {
                                 creation_ops(),
                                 cutting_ops(),
                                 diagonal_ops(),
+                                distribution_ops(),
                                 dropout_ops(),
                                 einsum_ops(),
                                 elementary_ops(),
                                 factorization_ops(),
                                 fused_ops(),
+                                indexed_pooling_ops(),
                                 indexing_ops(),
                                 loss_ops(),
                                 normalization_ops(),
@@ -106,11 +112,13 @@ const Composite* find_composite(const Signature& signature) {
                                 signal_ops(),
                                 solving_ops(),
                                 sorting_ops(),
+                                spectrum_ops(),
                                 stacked_rnn_ops(),
                                 suppression_ops(),
                                 tagging_ops(),
                                 text_matching_ops(),
                                 transcripts_ops(),
+                                tree_loss_ops(),
                                 unpooling_ops(),
                                 view_ops(),
                                 yolo_ops()}) {

@@ -149,6 +149,36 @@ Value put_along_axis(const Call& op) {
   return apply(floors ? Fn::kFloorDivide : Fn::kDivide, {x, apply(Fn::kMaximum, {counts, like(x, 1)})});
 }
 
+// Each edge takes a row of `x` to a row of the result. A row that gets none is 0.
+Results send_u_recv(const Call& op) {
+  const Value x = op.input("x");
+  const auto nodes = [&](std::string_view name) {
+    const Value index = op.input(name);
+    require(is_integer(index.dtype()) && index.rank() >= 1 && may_equal(index.count(), index.dim(0)),
+            "'{}' must be a vector of integers, not {}", name, index.type());
+    return cast(reshape(index, {index.dim(0)}), DType::kInt64);
+  };
+  const Value messages = gather(x, nodes("src_index"), 0);
+  const Value targets = nodes("dst_index");
+  require(may_equal(messages.dim(0), targets.dim(0)), "{} sources need as many destinations, not {}", messages.dim(0),
+          targets.dim(0));
+  Shape shape = x.shape();
+  if (const Dim rows = op.dim("out_size"); may_reach(rows, 1)) shape[0] = rows;
+  const Value zeros = broadcast(like(x, 0), shape);
+  const std::string_view kind = op.text("reduce_op");
+  if (kind == "MAX" || kind == "MIN") {
+    const Reduction reduction = kind == "MAX" ? Reduction::kMax : Reduction::kMin;
+    return {scatter(scatter(zeros, targets, messages), targets, messages, reduction), {}};
+  }
+  require(kind == "SUM" || kind == "MEAN", "'{}' is not a reduction", kind);
+  const Value sums = scatter(zeros, targets, messages, Reduction::kSum);
+  if (kind == "SUM") return {sums, {}};
+  const Value one = scalar(op.graph(), DType::kInt32, 1.0);
+  const Value counts =
+      scatter(broadcast(like(one, 0), {shape[0]}), targets, broadcast(one, targets.shape()), Reduction::kSum);
+  return {sums / along(cast(apply(Fn::kMaximum, {counts, one}), x.dtype()), 0, x.rank()), counts};
+}
+
 constexpr Composite kOps[] = {
     {"set_value", set_listed_values},
     {"set_value_with_tensor", [](const Call& op) { return set_value(op, op.input("values")); }},
@@ -157,6 +187,7 @@ constexpr Composite kOps[] = {
     {"index_add", index_add},
     {"index_put", index_put},
     {"put_along_axis", put_along_axis},
+    {"send_u_recv", send_u_recv},
 };
 
 }  // namespace

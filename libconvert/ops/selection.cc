@@ -80,6 +80,41 @@ Value triangle_indices(const Call& op) {
   return cast(swap_axes(nonzero_coordinates(op, is_inside), 0, 1), op.dtype("dtype"));
 }
 
+// The numbers of NaNs, infinities and zeros; then the largest, the smallest and the mean. As in Paddle, the extremes
+// pass over any NaN but a first entry.
+Tensors numeric_summary(const std::vector<double>& entries) {
+  std::vector<int64_t> counts(3);
+  std::vector<double> values(3);
+  if (!entries.empty()) values = {entries[0], entries[0], 0};
+  for (const double entry : entries) {
+    counts[0] += std::isnan(entry) ? 1 : 0;
+    counts[1] += std::isinf(entry) ? 1 : 0;
+    counts[2] += entry == 0 ? 1 : 0;
+    values[0] = std::max(values[0], entry);
+    values[1] = std::min(values[1], entry);
+    values[2] += entry / static_cast<double>(entries.size());
+  }
+  return {vector_of(counts), Tensor::of<double>({DType::kFloat32, {3}}, values)};
+}
+
+// Level 0 fails on NaN and infinity. The others only choose what Paddle logs, and nothing is logged here.
+Results check_numerics(const Call& op) {
+  if (!op.text("output_dir").empty()) throw Unsupported("logging to '{}' is not supported", op.text("output_dir"));
+  const Value x = op.input("tensor");
+  require_real(x.dtype());
+  const bool aborts = op.integer("check_nan_inf_level") == 0;
+  const std::string name = fmt::format("'{}' of '{}'", op.text("var_name"), op.text("op_type"));
+  const Values summary =
+      op.on_host({x}, {{DType::kInt64, {3}}, {DType::kFloat32, {3}}}, [aborts, name](const Tensors& inputs) {
+        Tensors results = numeric_summary(inputs[0].elements<double>());
+        const std::vector<int64_t> counts = results[0].elements<int64_t>();
+        require(!aborts || counts[0] + counts[1] == 0, "{} holds {} NaN and {} infinite entries", name, counts[0],
+                counts[1]);
+        return results;
+      });
+  return {Item(summary[0], {}), Item(summary[1], {})};
+}
+
 constexpr Composite kOps[] = {
     {"nonzero", [](const Call& op) { return nonzero_coordinates(op, op.input("condition")); }},
     {"masked_select", masked_select},
@@ -88,6 +123,7 @@ constexpr Composite kOps[] = {
     {"multiplex", multiplex},
     {"tril_indices", triangle_indices<true>},
     {"triu_indices", triangle_indices<false>},
+    {"check_numerics", check_numerics},
 };
 
 }  // namespace

@@ -77,6 +77,28 @@ Results slogdet_v2(const Call& op) {
   return {parts[1], parts[2]};
 }
 
+// With A = P L U, whose transpose has the same triangles the other way round.
+Value lu_solve(const Call& op) {
+  const std::string_view trans = op.text("trans");
+  require(trans == "N" || trans == "T" || trans == "C", "'trans' must be N, T or C, not '{}'", trans);
+  const bool transposes = trans != "N";
+  const Value factors = square_matrices(op, "lu");
+  const Value b = matrices(op, "b");
+  const Value pivots = op.input("pivots");
+  const Dim rows = factors.dim(-1);
+  require(is_integer(pivots.dtype()) && pivots.rank() >= 1 && may_equal(pivots.dim(-1), rows),
+          "{} cannot be the pivots of {}", pivots.type(), factors.shape());
+  require(may_equal(b.dim(-2), rows), "cannot solve {} for {}", factors.type(), b.type());
+  const Value p = for_each_matrix(op, {unsqueeze(pivots, -2)}, {{b.dtype(), {rows, rows}}}, [rows](const Matrices& in) {
+    return Matrices{linear::permutation(in[0], rows.value())};
+  })[0];
+  const Solver both = [transposes](const linear::Matrix& a, const linear::Matrix& right) {
+    return linear::solve_triangular(a, linear::solve_triangular(a, right, false, !transposes), true, transposes);
+  };
+  return transposes ? matmul(p, solution(op, transposed(factors), b, both))
+                    : solution(op, factors, matmul(transposed(p), b), both);
+}
+
 constexpr Composite kOps[] = {
     {"solve", solve},
     {"triangular_solve", triangular_solve},
@@ -86,6 +108,7 @@ constexpr Composite kOps[] = {
     {"det", [](const Call& op) { return determinants(op)[0]; }},
     {"slogdet", slogdet},
     {"slogdet_v2", slogdet_v2},
+    {"lu_solve", lu_solve},
 };
 
 }  // namespace

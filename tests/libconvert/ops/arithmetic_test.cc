@@ -95,5 +95,10 @@ TEST(Arithmetic, FmaxAndFminPassOverNan) {
   EXPECT_THAT(run_legacy_op("minus", {{"X", f32({1}, {5})}, {"Y", f32({1}, {2})}})[0], near(f32({1}, {3})));
 }
 
+TEST(Arithmetic, TruncatedDivisionRoundsTowardsZero) {
+  EXPECT_THAT(run_op("trunc_divide", {{"x", f32({2}, {7, -7})}, {"y", f32({}, {2})}})[0], near(f32({2}, {3, -3})));
+  EXPECT_THAT(run_op("trunc_divide", {{"x", i64({2}, {7, -7})}, {"y", i64({}, {2})}})[0], near(i64({2}, {3, -3})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

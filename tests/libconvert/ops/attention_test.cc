@@ -36,5 +36,13 @@ TEST(Attention, RotaryPairsAreNeighboursOrHalves) {
               near(f32({2, 1, 1, 4}, {1, 0, 1, 0, 0.540302, 0.841471, 0.99995, 0.01})));
 }
 
+TEST(Attention, SoftmaxTakesAMask) {
+  const Tensor x = f32({1, 1, 2, 2}, {1, 1, 2, 2});
+  const Tensor expected = f32({1, 1, 2, 2}, {1, 0, 0.5, 0.5});
+  EXPECT_THAT(run_legacy_op("fused_softmax_mask", {{"X", x}, {"Mask", f32({1, 1, 2, 2}, {0, -1e4, 0, 0})}})[0],
+              near(expected));
+  EXPECT_THAT(run_legacy_op("fused_softmax_mask_upper_triangle", {{"X", x}})[0], near(expected));
+}
+
 }  // namespace
 }  // namespace pirogue::test

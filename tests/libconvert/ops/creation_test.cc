@@ -77,5 +77,18 @@ TEST(Creation, PrintAndTransfersKeepTheNumbers) {
               near(f32({1, 1, 2, 2}, {0, 2, 1, 3})));
 }
 
+TEST(Creation, ARangeTakesFedBounds) {
+  const auto range = [](DType dtype, double start, double end, double step) {
+    return run_op(
+        "arange",
+        {{"start", tensor(dtype, {}, {start})}, {"end", tensor(dtype, {}, {end})}, {"step", tensor(dtype, {}, {step})}},
+        {{"dtype", dtype}})[0];
+  };
+  EXPECT_THAT(range(DType::kFloat32, 1, 2.25, 0.5), near(f32({3}, {1, 1.5, 2})));
+  EXPECT_THAT(range(DType::kInt64, 3, 1, 1), near(i64({0}, {})));
+  EXPECT_THAT(error_of([&] { range(DType::kInt64, 1, 3, 0); }), testing::HasSubstr("the step is 0"));
+  EXPECT_THAT(error_of([&] { range(DType::kFloat32, 1, HUGE_VAL, 1); }), testing::HasSubstr("has no end"));
+}
+
 }  // namespace
 }  // namespace pirogue::test

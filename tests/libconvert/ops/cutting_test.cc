@@ -70,5 +70,16 @@ TEST(Cutting, TemporalShiftTakesChannelsFromNeighbouringFrames) {
               near(f32({2, 4, 1, 1}, {0, 6, 3, 4, 1, 0, 7, 8})));
 }
 
+TEST(Cutting, RollsAndCropsByFedAmounts) {
+  const Tensor x = counting({2, 3});
+  EXPECT_THAT(run_op("roll", {{"x", x}, {"shifts", i64({2}, {1, -4})}}, {{"axis", Ints{0, -1}}})[0],
+              near(f32({2, 3}, {4, 5, 3, 1, 2, 0})));
+  const auto crop = [&](int64_t row) {
+    return run_op("crop", {{"x", x}, {"offsets", i64({2}, {row, 1})}}, {{"shape", Ints{1, -1}}})[0];
+  };
+  EXPECT_THAT(crop(1), near(f32({1, 2}, {4, 5})));
+  for (const int64_t row : {-1, 2}) EXPECT_THAT(error_of([&] { crop(row); }), testing::HasSubstr("out of range"));
+}
+
 }  // namespace
 }  // namespace pirogue::test

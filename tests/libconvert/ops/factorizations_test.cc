@@ -69,5 +69,13 @@ TEST(Factorizations, LeastSquaresGivesTheShortestSolution) {
   EXPECT_THAT(run_op("lstsq", operands, attributes, ir::Semantics::kFrom31)[1], near(f32({0}, {})));
 }
 
+TEST(Factorizations, ValuesComeWithoutVectors) {
+  const NamedTensors x{{"x", f32({2, 2}, {0, -4, 1, 0})}};
+  EXPECT_THAT(run_op("svdvals", x)[0], near(f32({2}, {4, 1})));
+  EXPECT_THAT(run_op("as_real", {{"x", run_op("eigvals", x)[0]}})[0], near(f32({2, 2}, {0, 2, 0, -2})));
+  EXPECT_THAT(run_op("abs", {{"x", run_op("eig", x)[1]}})[0],
+              near(f32({2, 2}, {0.894427, 0.894427, 0.447214, 0.447214})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

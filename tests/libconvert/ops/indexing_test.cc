@@ -76,5 +76,10 @@ TEST(Indexing, ATensorFillsADiagonal) {
               testing::HasSubstr("have the shape [1]"));
 }
 
+TEST(Indexing, AMaskIsAsLongAsTheLongestByDefault) {
+  EXPECT_THAT(run_legacy_op("sequence_mask", {{"X", i64({2}, {1, 2})}}, {}, {"Y"})[0], near(i64({2, 2}, {1, 0, 1, 1})));
+  EXPECT_THAT(run_op("sequence_mask", {{"x", i64({0}, {})}})[0], near(i64({0, 0}, {})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

@@ -71,5 +71,12 @@ TEST(Losses, Rankings) {
               near(f32({3, 1}, {1.313262, 0.313262, 1.126523})));
 }
 
+TEST(Losses, HierarchicalSigmoidFollowsEitherTree) {
+  NamedTensors operands{{"x", f32({1, 2}, {1, 2})}, {"label", i64({1}, {0})}, {"w", f32({2, 2}, {1, 0, 0, 1})}};
+  EXPECT_THAT(run_op("hsigmoid_loss", operands, {{"num_classes", 3}})[0], near(f32({1, 1}, {1.006409})));
+  operands.insert(operands.end(), {{"path", i64({1, 3}, {1, -1, 0})}, {"code", i64({1, 3}, {1, 0, 1})}});
+  EXPECT_THAT(run_op("hsigmoid_loss", operands)[0], near(f32({1, 1}, {1.513222})));
+}
+
 }  // namespace
 }  // namespace pirogue::test

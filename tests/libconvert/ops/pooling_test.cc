@@ -61,5 +61,22 @@ TEST(Pooling, PyramidPadsAnOddSideFirst) {
       near(f32({1, 5}, {2.5, 0, 1.5, 3, 4.5})));
 }
 
+TEST(Pooling, AWindowOutsideTheImageHasNoIndex) {
+  EXPECT_THAT(run_op("max_pool2d_with_index", {{"x", counting({1, 1, 1, 2})}},
+                     {{"kernel_size", Ints{1, 1}}, {"strides", Ints{2, 2}}, {"ceil_mode", true}}),
+              testing::ElementsAre(near(f32({1, 1, 1, 2}, {0, std::numeric_limits<float>::lowest()})),
+                                   near(tensor(DType::kInt32, {1, 1, 1, 2}, {0, -1}))));
+}
+
+TEST(Pooling, FractionalWindowsFollowTheirPhase) {
+  const auto pool = [](const Ints& outputs, const Ints& kernel) {
+    return run_op("fractional_max_pool2d", {{"x", counting({1, 1, 5, 7})}},
+                  {{"output_size", outputs}, {"kernel_size", kernel}, {"random_u", 0.3}})[0];
+  };
+  EXPECT_THAT(pool({2, 3}, {0, 0}), near(f32({1, 1, 2, 3}, {8, 11, 13, 29, 32, 34})));
+  EXPECT_THAT(pool({1, 3}, {2, 2}), near(f32({1, 1, 1, 3}, {8, 11, 13})));
+  EXPECT_THAT(error_of([&] { pool({5, 3}, {2, 2}); }), testing::HasSubstr("5 windows of 2 do not fit"));
+}
+
 }  // namespace
 }  // namespace pirogue::test

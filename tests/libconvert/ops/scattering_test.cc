@@ -81,5 +81,18 @@ TEST(SetValue, AnIndexOutOfRangeIsAnError) {
               testing::HasSubstr("index 5 is out of range for a size of 5"));
 }
 
+TEST(Scattering, EdgesCarryRows) {
+  const auto send = [](const char* kind, int64_t rows) {
+    return run_legacy_op(
+        "graph_send_recv",
+        {{"X", f32({3}, {-1, -2, -6})}, {"Src_index", i64({3}, {0, 1, 2})}, {"Dst_index", i64({3}, {2, 0, 0})}},
+        {{"reduce_op", kind}, {"out_size", Ints{rows}}})[0];
+  };
+  EXPECT_THAT(send("SUM", 4), near(f32({4}, {-8, 0, -1, 0})));
+  EXPECT_THAT(send("MEAN", 0), near(f32({3}, {-4, 0, -1})));
+  EXPECT_THAT(send("MAX", 0), near(f32({3}, {-2, 0, -1})));
+  EXPECT_THAT(error_of([&] { send("SUM", 2); }), testing::HasSubstr("out of range"));
+}
+
 }  // namespace
 }  // namespace pirogue::test

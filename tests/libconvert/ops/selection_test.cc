@@ -45,5 +45,14 @@ TEST(Selection, TrianglesListTheirPlaces) {
   EXPECT_THAT(run_op("triu_indices", {}, {{"row", 2}, {"col", 3}, {"offset", 2}})[0], near(i64({2, 1}, {0, 2})));
 }
 
+TEST(Selection, NumericsAreCountedOrRefused) {
+  EXPECT_THAT(run_op("check_numerics", {{"tensor", f32({3}, {1, 0, 5})}}),
+              testing::ElementsAre(near(i64({3}, {0, 0, 1})), near(f32({3}, {5, 0, 2}))));
+  EXPECT_THAT(error_of([] {
+                run_op("check_numerics", {{"tensor", f32({2}, {1, NAN})}});
+              }),
+              testing::HasSubstr("1 NaN and 0 infinite"));
+}
+
 }  // namespace
 }  // namespace pirogue::test

@@ -44,5 +44,18 @@ TEST(Solving, OnlyOneTriangleIsRead) {
   EXPECT_THAT(run_op("cholesky_solve", {{"x", b}, {"y", a}}, {{"upper", true}})[0], near(f32({2, 1}, {0.25, 0.5})));
 }
 
+TEST(Solving, FactorsServeTheTransposeToo) {
+  const auto solve = [](const char* trans, double pivot) {
+    return run_op("lu_solve",
+                  {{"b", f32({2, 1}, {1, 2})},
+                   {"lu", f32({2, 2}, {3, 4, 1. / 3, 2. / 3})},
+                   {"pivots", tensor(DType::kInt32, {2}, {pivot, 2})}},
+                  {{"trans", trans}})[0];
+  };
+  EXPECT_THAT(solve("N", 2), near(f32({2, 1}, {0, 0.5})));
+  EXPECT_THAT(solve("T", 2), near(f32({2, 1}, {1, 0})));
+  EXPECT_THAT(error_of([&] { solve("N", 3); }), testing::HasSubstr("the pivot 3"));
+}
+
 }  // namespace
 }  // namespace pirogue::test
