@@ -18,6 +18,12 @@ std::optional<int64_t> number_in(std::string_view label) {
   return failure == std::errc() && end == label.data() + label.size() ? std::optional<int64_t>(number) : std::nullopt;
 }
 
+// That of the pure op, for one that works in place.
+const Signature* row_of(const ir::Op& op) {
+  return op.signature != nullptr || !op.name.ends_with('_') ? op.signature
+                                                            : find_signature(op.name.substr(0, op.name.size() - 1));
+}
+
 class Reader {
  public:
   Reader(std::string_view text, ir::Program& program) : scanner_(text), program_(program) {
@@ -89,7 +95,7 @@ class Reader {
     }
     for (const Definition& result : results) op->results.push_back(result.value);
     if (op->name == "region") {
-      open_region(op->results, is_typed, place);
+      open_region(op->results, place);
     } else {
       add_op(std::move(op), place);
     }
@@ -126,19 +132,17 @@ class Reader {
     std::string key = scanner_.name("the name of an attribute");
     if (find_named(op.attributes, key) != nullptr) scanner_.fail(place, fmt::format("'{}' is given twice", key));
     // A slip of the pen would otherwise leave the default in force.
-    const bool is_known =
-        op.signature == nullptr || std::ranges::count(op.signature->attributes, key, &Field::name) > 0;
+    const bool is_known = row_of(op) == nullptr || std::ranges::count(row_of(op)->attributes, key, &Field::name) > 0;
     if (!is_known) scanner_.fail(place, fmt::format("{} has no attribute '{}'", op.name, key));
     scanner_.expect('=');
     op.attributes.emplace_back(std::move(key), scanner_.attribute());
   }
 
-  void open_region(const std::vector<ir::Value*>& arguments, bool is_typed, const char* place) {
+  void open_region(const std::vector<ir::Value*>& arguments, const char* place) {
     const ir::Block& outer = *open_.back().block;
     if (outer.ops.empty()) scanner_.fail(place, "a region must follow its op");
     if (open_.size() >= ir::kMostNesting)
       scanner_.fail(place, fmt::format("regions are nested more than {} deep", ir::kMostNesting));
-    if (!is_typed && !arguments.empty()) scanner_.fail(place, "the arguments of a region need their types");
     ir::Block& region = outer.ops.back()->regions.emplace_back();
     region.arguments = arguments;
     open_.push_back({&region});
@@ -153,7 +157,7 @@ class Reader {
         scanner_.fail(place, fmt::format("{} needs a name and the type of a tensor", op.name));
       op.results[0]->name = op.attribute(key).text();
     }
-    if (op.signature != nullptr && op.name != ir::kIfOp && op.name != ir::kWhileOp) complete(op);
+    if (row_of(op) != nullptr && op.name != ir::kIfOp && op.name != ir::kWhileOp) complete(op);
     if (op.name != ir::kYieldOp) return;
     if (open_.size() == 1) scanner_.fail(place, "there is no region to end");
     for (const std::string_view label : open_.back().labels) values_.erase(label);
@@ -162,7 +166,7 @@ class Reader {
 
   // Optional operands, and any results, may be left off the end.
   void complete(ir::Op& op) {
-    const Signature& row = *op.signature;
+    const Signature& row = *row_of(op);
     while (op.operands.size() < row.operands.size() && row.operands[op.operands.size()].optional)
       op.operands.push_back(nullptr);
     while (op.results.size() < row.results.size()) op.results.push_back(program_.add_value());

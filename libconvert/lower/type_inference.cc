@@ -26,6 +26,17 @@ void choose_among(ir::Value& result, std::span<ir::Value* const> choices) {
   if (type) result.type = *type;
 }
 
+// What is not declared follows the array's own declaration.
+void infer_array_op(const ir::Op& op) {
+  if (op.name == "pd_op.array_length") op.results[0]->type = ir::Type::of({DType::kInt64, {1}});
+  if (op.operands.empty() || !op.operands[0]->type.is_array()) return;
+  const ir::Type& array = op.operands[0]->type;
+  for (ir::Value* result : op.results) {
+    const bool is_entry = op.name == "pd_op.array_read" || op.name.ends_with("dense") || result != op.results[0];
+    if (result->type.kind == ir::Type::Kind::kNone) result->type = is_entry ? ir::Type::of(array.tensors[0]) : array;
+  }
+}
+
 }  // namespace
 
 TypeInference::State& TypeInference::state(const ir::Value& value) {
@@ -71,7 +82,8 @@ bool TypeInference::lower(ir::Op& op) {
 }
 
 bool TypeInference::admit(ir::Value& argument, const ir::Value& held) {
-  const std::optional<ir::Type> type = common_type(argument.type, held.type);
+  const bool is_declared = argument.type.kind != ir::Type::Kind::kNone;
+  const std::optional<ir::Type> type = is_declared ? common_type(argument.type, held.type) : held.type;
   const bool widens = type && *type != argument.type;
   if (widens) argument.type = *type;
   take_declared(argument);
@@ -100,8 +112,8 @@ void TypeInference::infer_steering(ir::Op& op) {
       choose_among(*op.results[i], std::array{ir::yielded(op.regions[0])[i], ir::yielded(op.regions[1])[i]});
   } else if (op.name == "pd_op.select_input") {
     choose_among(*op.results[0], std::span(op.operands).subspan(1));
-  } else if (op.name == "pd_op.array_length") {
-    op.results[0]->type = ir::Type::of({DType::kInt64, {1}});
+  } else if (op.name.find("array") != std::string::npos && op.signature != nullptr) {
+    infer_array_op(op);
   } else if (op.name == ir::kOutputOp) {
     const ir::Type& type = op.results[0]->type = op.operands[0]->type;
     if (type.is_array() || type.kind == ir::Type::Kind::kList)

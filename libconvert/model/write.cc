@@ -59,7 +59,8 @@ std::string write_program(Model& model, Format format, const Target& target) {
     ir::verify(program);
     if (format == Format::kLegacy) return legacy::serialize(legacy::export_program(program, target.is_pirogue));
     if (!target.is_pirogue && target.oldest != Release::k26) {
-      spell_for_paddle3(program, model.weights_path.has_value());
+      spell_regions_for_paddle3(program);
+      spell_updates_for_paddle3(program, model.weights_path.has_value());
       ir::verify(program);
       find_json_faults(program, target);
     }

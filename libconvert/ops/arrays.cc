@@ -5,7 +5,12 @@ namespace pirogue::core {
 namespace {
 
 Results array_to_tensor(const Call& op) {
-  if (!op.is_running()) throw NotYetKnown();
+  if (!op.is_running()) {
+    // Files declare the result more reliably than the entries.
+    const ir::Type& declared = op.op().results.at(0)->type;
+    if (!declared.is_tensor()) throw Unsupported("the type of its result must be declared");
+    return {unknown(op.graph(), declared.tensor()), unknown(op.graph(), {DType::kInt32, {Dim()}})};
+  }
   Values parts = op.list("x");
   require(!parts.empty(), "the tensor array is empty");
   const int64_t axis = op.integer("axis");

@@ -101,6 +101,7 @@ class Speller {
     if (op.name != "pd_op.array_to_tensor" || op.attribute("use_stack").flag() || uses_[op.results[1]->index] > 0)
       return false;
     const int64_t rank = op.results[0]->type.tensor().rank();
+    if (rank == 0) return false;
     std::set<int64_t> sizes;
     for (const Shape& shape : written_) {
       if (std::ssize(shape) == rank)
@@ -142,10 +143,8 @@ class Speller {
 
 }  // namespace
 
-void spell_for_paddle3(ir::Program& program, bool has_weights) {
-  Speller speller(program);
-  speller.spell_block(program.body, nullptr);
-  speller.spell_updates(has_weights);
-}
+void spell_regions_for_paddle3(ir::Program& program) { Speller(program).spell_block(program.body, nullptr); }
+
+void spell_updates_for_paddle3(ir::Program& program, bool has_weights) { Speller(program).spell_updates(has_weights); }
 
 }  // namespace pirogue

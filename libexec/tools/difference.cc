@@ -10,6 +10,7 @@
 #include "libconvert/model/model.h"
 #include "libconvert/model/obstacles.h"
 #include "libconvert/ops/random_ops.h"
+#include "libconvert/target/paddle3_forms.h"
 #include "libconvert/target/retarget.h"
 
 namespace pirogue {
@@ -51,6 +52,7 @@ std::vector<ir::CanonicalLine> lines_of(Model& model) {
   require_outputs(model);
   return within(model.path.string(), [&] {
     retarget(*model.program, {Release::k26, Release::k33});
+    spell_regions_for_paddle3(*model.program);
     return ir::canonical_lines(*model.program, core::draws_random_numbers);
   });
 }

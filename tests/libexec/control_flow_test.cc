@@ -102,15 +102,15 @@ TEST(While, WorkThatDoesNotChangeRunsOnceOrNotAtAll) {
   const std::string ops = loop("float32[?]", "%same = gather(%x, [2], 0) %next = add(%v, %same)");
   EXPECT_THAT(run_text(ops, {{"x", counting({3})}, {"n", i64({}, {4})}}), ElementsAre(near(f32({3}, {8, 9, 10}))));
   EXPECT_THAT(run_text(ops, {{"x", counting({2})}, {"n", i64({}, {0})}}), ElementsAre(near(counting({2}))));
-  EXPECT_THAT(text_program(ops, {{"x", counting({3})}, {"n", i64({}, {4})}}).dump("lower"),
-              testing::ContainsRegex("runs = 1[^s]*input[^s]*gather"));
+  const std::string listing = text_program(ops, {{"x", counting({3})}, {"n", i64({}, {4})}}).dump("lower");
+  EXPECT_THAT(listing.substr(listing.find("runs = 4")), testing::Not(HasSubstr("gather")));
 }
 
 TEST(While, ValuesMaySwap) {
   const std::string ops = R"(
     %go = less_than(0, 1)
     %count, %x, %y = while(%go, 0, 1.0, 2.0)
-      %i, %a, %b = region() : int64[], float32[], float32[]
+      %i, %a, %b = region()
         %j = add(%i, 1)
         %more = less_than(%j, 3)
         cf.yield(%more, %j, %b, %a)
@@ -124,7 +124,7 @@ TEST(TensorArrays, ALoopFillsOneThatStandsOutsideIt) {
                           loop("float32[2]", "%next = add(%v, %v) array_write_(%array, %next, %i)") + R"(
     %all = array_to_tensor(%array) {use_stack = true} : float32[?, 2]
     %length = array_length(%array)
-    %second = array_read(%array, 1) : float32[2]
+    %second = array_read(%array, 1)
     fetch(%all) {name = "all"}
     fetch(%length) {name = "length"}
     fetch(%second) {name = "second"})";
