@@ -1,5 +1,7 @@
 #include "libconvert/base/output_files.h"
 
+#include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,10 +67,24 @@ fs::path OutputFiles::stage(const fs::path& target) try {
 }
 
 void OutputFiles::write(const fs::path& target, std::span<const std::string_view> pieces) {
-  std::ofstream file(stage(target), std::ios::binary);
+  // Truncating the staged file, empty as it is, would make ext4 write it to the disk on closing.
+  std::ofstream file(stage(target), std::ios::binary | std::ios::app);
   for (const std::string_view piece : pieces) file << piece;
   file.close();
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + target.string());
+}
+
+void OutputFiles::copy(const fs::path& source, const fs::path& target) {
+  const auto size = static_cast<off_t>(fs::file_size(source));
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+  const File to(std::fopen(stage(target).c_str(), "r+e"), std::fclose);
+  const File from(std::fopen(source.c_str(), "re"), std::fclose);
+  // Reserving the space is only faster; if that fails, so will the copy, or there was no need.
+  if (to) fallocate(fileno(to.get()), 0, 0, size);
+  for (off_t done = 0; done < size;) {
+    if (!to || !from || sendfile(fileno(to.get()), fileno(from.get()), &done, size - done) <= 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write " + target.string());
+  }
 }
 
 void OutputFiles::commit() {

@@ -30,6 +30,7 @@ class OutputFiles {
   void write(const std::filesystem::path& target, std::span<const std::string_view> pieces);
   void write(const std::filesystem::path& target, std::string_view bytes) { write(target, {&bytes, 1}); }
 
+  void copy(const std::filesystem::path& source, const std::filesystem::path& target);
   void commit();
 
  private:

@@ -80,25 +80,36 @@ void read_attribute(const proto::Attribute& attribute, Op& op) {
     case kVariable: return op.inputs.push_back({name, {attribute.variable()}});
     case kVariables: return op.inputs.push_back({name, {attribute.variables().begin(), attribute.variables().end()}});
     default:
-      // Python tracebacks, which are most of a typical file.
-      if (name != "op_callstack") op.attributes.emplace_back(name, read_value(attribute));
+      // Python tracebacks and the like, which are most of a typical file.
+      if (name != "op_callstack" && name != "op_namescope" && name != "op_role_var" && name != "op_device")
+        op.attributes.emplace_back(name, read_value(attribute));
   }
 }
 
 }  // namespace
 
 Program parse(std::string_view bytes) {
-  google::protobuf::Arena arena;
-  auto& message = *google::protobuf::Arena::CreateMessage<proto::Program>(&arena);
-  require(bytes.size() <= INT32_MAX && message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())) &&
-              message.IsInitialized() && !message.blocks().empty(),
-          "the program is damaged or cut short");
+  const auto parse_into = [](auto& message, std::string_view part) {
+    require(part.size() <= INT32_MAX && message.ParsePartialFromArray(part.data(), static_cast<int>(part.size())) &&
+                message.IsInitialized(),
+            "the program is damaged or cut short");
+  };
+  proto::Program message;
+  parse_into(message, bytes);
+  require(!message.blocks().empty(), "the program is damaged or cut short");
   Program program{{}, message.version().number()};
+  proto::Variable variable_message;
+  proto::Op op_message;
   for (const proto::Block& block_message : message.blocks()) {
     Block& block = program.blocks.emplace_back();
-    for (const proto::Variable& variable : block_message.variables())
-      block.variables.push_back(read_variable(variable));
-    for (const proto::Op& op_message : block_message.ops()) {
+    block.variables.reserve(block_message.variables().size());
+    block.ops.reserve(block_message.ops().size());
+    for (const std::string& part : block_message.variables()) {
+      parse_into(variable_message, part);
+      block.variables.push_back(read_variable(variable_message));
+    }
+    for (const std::string& part : block_message.ops()) {
+      parse_into(op_message, part);
       Op op{{op_message.type(), std::ssize(program.blocks) - 1, std::ssize(block.ops)},
             read_slots(op_message.inputs()),
             read_slots(op_message.outputs())};

@@ -46,7 +46,9 @@ void save_weights(const Model& model, const fs::path& program_path, OutputFiles&
     throw Error("{} would be taken for the weights of {}", path.string(), model.path.string())
         .with_hint("write to another folder or name");
   }
-  if (!fs::exists(path) || (!is_own && neighbour.empty())) return files.write(path, records);
+  const bool is_whole_file = parameters.size() == model.weights.size() && !fs::is_directory(*model.weights_path);
+  if (!fs::exists(path) || (!is_own && neighbour.empty()))
+    return is_whole_file ? files.copy(*model.weights_path, path) : files.write(path, records);
   if (holds_just(path, records)) return;
   throw Error("{} needs other weights than {} holds, and that file belongs to {}", program_path.string(), path.string(),
               (is_own ? model.path : neighbour).string())
