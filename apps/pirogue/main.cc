@@ -203,7 +203,8 @@ int main(int argc, char** argv) {
   using namespace pirogue::app;  // NOLINT(google-build-using-namespace)
   try {
     const int status = CommandLine().execute(argc, argv);
-    return std::cout.flush() ? status : fail(kRunFailed, "cannot write to standard output");
+    // Taking the tables apart would be a twentieth of a short command's time.
+    std::_Exit(std::cout.flush() ? status : fail(kRunFailed, "cannot write to standard output"));
   } catch (const pirogue::Error& error) {
     return fail(kBadInput, error.what());
   } catch (const std::filesystem::filesystem_error& error) {

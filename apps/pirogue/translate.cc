@@ -2,6 +2,7 @@
 
 #include "apps/pirogue/commands.h"
 #include "libconvert/ir/cut.h"
+#include "libconvert/model/obstacles.h"
 #include "libconvert/model/save.h"
 #include "libconvert/model/write.h"
 #include "libexec/tools/translation_check.h"
@@ -18,8 +19,10 @@ Status translate(const Arguments& arguments) {
     // Paddle wants every input fed; pirogue takes a feed for one that is not needed, and does not ask for it.
     if (!target.is_pirogue) ir::remove_unread(*model.program, ir::kInputOp);
   }
-  const std::string written = write_program(model, format, target);
+  require_usable(model, Doubts::kCount);
   OutputFiles files;
+  save_weights(model, job.output, files);
+  const std::string written = write_program(model, format, target);
   if (arguments.verify) {
     const Model source = arguments.load();
     Feeds feeds = arguments.load_feeds(source);
@@ -30,7 +33,7 @@ Status translate(const Arguments& arguments) {
     for (const std::string& line : lines) std::cout << printable(fmt::format("{}: {}\n", job.output.string(), line));
     if (!lines.empty()) return kMismatch;
   }
-  save_model(model, written, job.output, files);
+  files.write(job.output, written);
   files.commit();
   if (job.quiet) return kSuccess;
   if (arguments.verify) std::cout << printable(job.output.string()) << ": its outputs match the source's\n";

@@ -22,6 +22,19 @@ std::optional<std::pair<uint64_t, uint64_t>> identity(const fs::path& path) {
   return std::pair(status.st_dev, status.st_ino);
 }
 
+void copy_contents(const fs::path& source, const fs::path& staged, const std::string& name) {
+  const auto size = static_cast<off_t>(fs::file_size(source));
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+  const File to(std::fopen(staged.c_str(), "r+e"), std::fclose);
+  const File from(std::fopen(source.c_str(), "re"), std::fclose);
+  // Reserving the space is only faster, so it may fail.
+  if (to) fallocate(fileno(to.get()), 0, 0, size);
+  for (off_t done = 0; done < size;) {
+    if (!to || !from || sendfile(fileno(to.get()), fileno(from.get()), &done, size - done) <= 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write " + name);
+  }
+}
+
 }  // namespace
 
 void OutputFiles::protect(const fs::path& input) {
@@ -34,6 +47,7 @@ bool same_file(const fs::path& a, const fs::path& b) {
 }
 
 OutputFiles::~OutputFiles() {
+  copies_.clear();
   std::error_code ignored;
   for (const auto& [target, temporary] : temporaries_) fs::remove(temporary, ignored);
   for (size_t i = new_folders_.size(); i-- > 0;) fs::remove(new_folders_[i], ignored);
@@ -75,19 +89,11 @@ void OutputFiles::write(const fs::path& target, std::span<const std::string_view
 }
 
 void OutputFiles::copy(const fs::path& source, const fs::path& target) {
-  const auto size = static_cast<off_t>(fs::file_size(source));
-  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-  const File to(std::fopen(stage(target).c_str(), "r+e"), std::fclose);
-  const File from(std::fopen(source.c_str(), "re"), std::fclose);
-  // Reserving the space is only faster; if that fails, so will the copy, or there was no need.
-  if (to) fallocate(fileno(to.get()), 0, 0, size);
-  for (off_t done = 0; done < size;) {
-    if (!to || !from || sendfile(fileno(to.get()), fileno(from.get()), &done, size - done) <= 0)
-      throw std::system_error(errno, std::generic_category(), "cannot write " + target.string());
-  }
+  copies_.push_back(std::async(std::launch::async, copy_contents, source, stage(target), target.string()));
 }
 
 void OutputFiles::commit() {
+  for (std::future<void>& copy : std::exchange(copies_, {})) copy.get();
   DeferredSignals::check();
   for (const auto& [target, temporary] : temporaries_) {
     if (fs::exists(target)) fs::permissions(temporary, fs::status(target).permissions());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <map>
 #include <optional>
 #include <set>
@@ -30,6 +31,7 @@ class OutputFiles {
   void write(const std::filesystem::path& target, std::span<const std::string_view> pieces);
   void write(const std::filesystem::path& target, std::string_view bytes) { write(target, {&bytes, 1}); }
 
+  // Goes on in the background, until commit().
   void copy(const std::filesystem::path& source, const std::filesystem::path& target);
   void commit();
 
@@ -40,6 +42,7 @@ class OutputFiles {
   std::set<std::pair<uint64_t, uint64_t>> inputs_;                      // device and inode
   std::map<std::filesystem::path, std::filesystem::path> temporaries_;  // by target
   std::vector<std::filesystem::path> new_folders_;
+  std::vector<std::future<void>> copies_;
 };
 
 // Whether two paths lead to one existing file, through links too.

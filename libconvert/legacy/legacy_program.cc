@@ -1,5 +1,7 @@
 #include "libconvert/legacy/legacy_program.h"
 
+#include <google/protobuf/wire_format_lite.h>
+
 #include "libconvert/formats/dtype_codes.h"
 #include "program_desc.pb.h"
 
@@ -86,43 +88,66 @@ void read_attribute(const proto::Attribute& attribute, Op& op) {
   }
 }
 
+Op read_op(const proto::Op& message, int64_t block, int64_t position) {
+  Op op{{message.type(), block, position}, read_slots(message.inputs()), read_slots(message.outputs())};
+  op.attributes.reserve(message.attributes().size());
+  try {
+    for (const proto::Attribute& attribute : message.attributes()) read_attribute(attribute, op);
+  } catch (Error& error) {
+    error.locate(name_of(op.source));
+    throw;
+  }
+  return op;
+}
+
+void require_whole(bool holds) { require(holds, "the program is damaged or cut short"); }
+
+template <typename Message>
+const Message& parsed(std::string_view bytes, Message& message) {
+  require_whole(message.ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())) && message.IsInitialized());
+  return message;
+}
+
+// Visits the fields of a message that are messages themselves, where they lie.
+void for_each_part(std::string_view bytes, absl::FunctionRef<void(int, std::string_view)> visit) {
+  using Wire = google::protobuf::internal::WireFormatLite;
+  require_whole(bytes.size() <= INT32_MAX);
+  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                               static_cast<int>(bytes.size()));
+  while (input.CurrentPosition() < std::ssize(bytes)) {
+    const uint32_t tag = input.ReadTag();
+    if (Wire::GetTagWireType(tag) != Wire::WIRETYPE_LENGTH_DELIMITED) {
+      require_whole(Wire::SkipField(&input, tag));
+      continue;
+    }
+    int size = 0;
+    require_whole(input.ReadVarintSizeAsInt(&size) && input.Skip(size));
+    visit(Wire::GetTagFieldNumber(tag), bytes.substr(input.CurrentPosition() - size, size));
+  }
+}
+
 }  // namespace
 
+// Variables and ops are parsed one at a time into the same two messages, which saves most of the time and memory.
 Program parse(std::string_view bytes) {
-  const auto parse_into = [](auto& message, std::string_view part) {
-    require(part.size() <= INT32_MAX && message.ParsePartialFromArray(part.data(), static_cast<int>(part.size())) &&
-                message.IsInitialized(),
-            "the program is damaged or cut short");
-  };
-  proto::Program message;
-  parse_into(message, bytes);
-  require(!message.blocks().empty(), "the program is damaged or cut short");
-  Program program{{}, message.version().number()};
-  proto::Variable variable_message;
-  proto::Op op_message;
-  for (const proto::Block& block_message : message.blocks()) {
+  Program program;
+  proto::Variable variable;
+  proto::Op op;
+  for_each_part(bytes, [&](int field, std::string_view part) {
+    if (field == proto::Program::kVersionFieldNumber) {
+      proto::Program::Version version;
+      program.version = parsed(part, version).number();
+    }
+    if (field != proto::Program::kBlocksFieldNumber) return;
     Block& block = program.blocks.emplace_back();
-    block.variables.reserve(block_message.variables().size());
-    block.ops.reserve(block_message.ops().size());
-    for (const std::string& part : block_message.variables()) {
-      parse_into(variable_message, part);
-      block.variables.push_back(read_variable(variable_message));
-    }
-    for (const std::string& part : block_message.ops()) {
-      parse_into(op_message, part);
-      Op op{{op_message.type(), std::ssize(program.blocks) - 1, std::ssize(block.ops)},
-            read_slots(op_message.inputs()),
-            read_slots(op_message.outputs())};
-      op.attributes.reserve(op_message.attributes().size());
-      try {
-        for (const proto::Attribute& attribute : op_message.attributes()) read_attribute(attribute, op);
-      } catch (Error& error) {
-        error.locate(name_of(op.source));
-        throw;
-      }
-      block.ops.push_back(std::move(op));
-    }
-  }
+    for_each_part(part, [&](int inner_field, std::string_view inner) {
+      if (inner_field == proto::Block::kVariablesFieldNumber)
+        block.variables.push_back(read_variable(parsed(inner, variable)));
+      if (inner_field == proto::Block::kOpsFieldNumber)
+        block.ops.push_back(read_op(parsed(inner, op), std::ssize(program.blocks) - 1, std::ssize(block.ops)));
+    });
+  });
+  require_whole(!program.blocks.empty());
   return program;
 }
 

@@ -109,24 +109,15 @@ void write_op(const Op& op, proto::Op& message) {
 }  // namespace
 
 std::string serialize(const Program& program) {
-  proto::Program message;
-  proto::Variable variable_message;
-  proto::Op op_message;
+  google::protobuf::Arena arena;
+  auto& message = *google::protobuf::Arena::CreateMessage<proto::Program>(&arena);
   message.mutable_version()->set_number(program.version);
   for (const Block& block : program.blocks) {
     proto::Block& written = *message.add_blocks();
     written.set_index(message.blocks_size() - 1);
     written.set_parent(static_cast<int>(block.parent));
-    for (const Variable& variable : block.variables) {
-      variable_message.Clear();
-      write_variable(variable, variable_message);
-      written.add_variables(variable_message.SerializeAsString());
-    }
-    for (const Op& op : block.ops) {
-      op_message.Clear();
-      write_op(op, op_message);
-      written.add_ops(op_message.SerializeAsString());
-    }
+    for (const Variable& variable : block.variables) write_variable(variable, *written.add_variables());
+    for (const Op& op : block.ops) write_op(op, *written.add_ops());
   }
   require(message.ByteSizeLong() <= INT32_MAX, "a .pdmodel cannot hold more than 2 GB");
   return message.SerializeAsString();

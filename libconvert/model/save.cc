@@ -18,10 +18,13 @@ bool holds_just(const fs::path& path, std::span<const std::string_view> records)
   return rest.empty();
 }
 
+}  // namespace
+
 void save_weights(const Model& model, const fs::path& program_path, OutputFiles& files) {
   const fs::path path = fs::path(program_path).replace_extension(".pdiparams");
   const ParameterTypes parameters = stored_parameters(*model.program);
   const std::vector<fs::path> own = model.files();
+  for (const fs::path& file : own) files.protect(file);
   const bool is_own = std::ranges::any_of(own, [&](const fs::path& file) { return same_file(file, path); });
   fs::path neighbour;  // another program that the file belongs to
   for (const char* suffix : {".pir", ".json", ".pdmodel"}) {
@@ -53,14 +56,6 @@ void save_weights(const Model& model, const fs::path& program_path, OutputFiles&
   throw Error("{} needs other weights than {} holds, and that file belongs to {}", program_path.string(), path.string(),
               (is_own ? model.path : neighbour).string())
       .with_hint("write to another folder or name");
-}
-
-}  // namespace
-
-void save_model(const Model& model, std::string_view program, const fs::path& path, OutputFiles& files) {
-  for (const fs::path& file : model.files()) files.protect(file);
-  files.write(path, program);
-  save_weights(model, path, files);
 }
 
 }  // namespace pirogue
