@@ -6,8 +6,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 set(Protobuf_USE_STATIC_LIBS ON)
 find_package(Protobuf REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+# libzip would load OpenSSL at every start.
+find_library(MINIZIP_LIBRARY libminizip.a REQUIRED)
+find_library(ZLIB_LIBRARY libz.a REQUIRED)
 
 # Used as headers alone.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)

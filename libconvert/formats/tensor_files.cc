@@ -1,8 +1,8 @@
 #include "libconvert/formats/tensor_files.h"
 
-#include <zip.h>
-
-#include <deque>
+#include <google/protobuf/stubs/common.h>
+#include <minizip/unzip.h>
+#include <minizip/zip.h>
 
 #include "libconvert/base/mapped_file.h"
 #include "libconvert/formats/file_kind.h"
@@ -11,32 +11,42 @@
 namespace pirogue {
 namespace {
 
-using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
 constexpr std::string_view kSuffix = ".npy";
+constexpr uint64_t kMostAtOnce = 1 << 30;
 
-Tensor read_entry(zip_t* archive, const zip_stat_t& entry, size_t archive_bytes) {
+// The entry that the archive stands at.
+Tensor read_entry(unzFile archive, const unz_file_info64& entry, size_t archive_bytes) {
   constexpr size_t kBestDeflateRatio = 1032;
-  require(entry.size / (entry.comp_method == ZIP_CM_STORE ? 1 : kBestDeflateRatio) <= archive_bytes,
-          "it claims {} bytes, more than the archive can hold", entry.size);
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(archive, entry.index, 0), zip_fclose);
-  if (!file) throw Error("{}", zip_strerror(archive));
-  const auto size = static_cast<int64_t>(entry.size);
-  // Asking for one byte more makes the library reach the end, where it checks the CRC.
-  const Storage storage = allocate(size + 1);
-  const bool whole =
-      zip_fread(file.get(), storage.get(), size) == size && zip_fread(file.get(), storage.get() + size, 1) == 0;
-  if (!whole) throw Error("it is damaged: {}", zip_file_strerror(file.get()));
-  return parse_npy({reinterpret_cast<const char*>(storage.get()), entry.size}, storage);
+  const uint64_t size = entry.uncompressed_size;
+  require((entry.compression_method == 0 || entry.compression_method == Z_DEFLATED) && (entry.flag & 1) == 0,
+          "it is encrypted, or compressed in another way than NumPy's");
+  require(size / (entry.compression_method == 0 ? 1 : kBestDeflateRatio) <= archive_bytes,
+          "it claims {} bytes, more than the archive can hold", size);
+  const Storage storage = allocate(static_cast<int64_t>(size));
+  require(unzOpenCurrentFile(archive) == UNZ_OK, "it is damaged");
+  for (uint64_t done = 0; done < size;) {
+    const int read = unzReadCurrentFile(archive, storage.get() + done, std::min(size - done, kMostAtOnce));
+    require(read > 0, "it is damaged");
+    done += read;
+  }
+  require(unzCloseCurrentFile(archive) == UNZ_OK, "it is damaged: its checksum is wrong");
+  return parse_npy({reinterpret_cast<const char*>(storage.get()), size}, storage);
 }
 
 NamedTensors read_npz(const std::filesystem::path& path, size_t bytes) {
-  const Archive archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
-  require(archive != nullptr, "the archive is damaged or cut short");
+  const std::unique_ptr<void, int (*)(unzFile)> archive(unzOpen64(path.c_str()), unzClose);
+  unz_global_info64 whole{};
+  require(archive != nullptr && unzGetGlobalInfo64(archive.get(), &whole) == UNZ_OK,
+          "the archive is damaged or cut short");
   NamedTensors tensors;
-  for (int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
-    zip_stat_t entry;
-    require(zip_stat_index(archive.get(), index, ZIP_FL_ENC_RAW, &entry) == 0, "the archive is damaged");
-    std::string name = entry.name;
+  std::vector<char> buffer(UINT16_MAX + 1);
+  for (uint64_t index = 0; index < whole.number_entry; ++index) {
+    unz_file_info64 entry{};
+    require((index == 0 || unzGoToNextFile(archive.get()) == UNZ_OK) &&
+                unzGetCurrentFileInfo64(archive.get(), &entry, buffer.data(), buffer.size(), nullptr, 0, nullptr, 0) ==
+                    UNZ_OK,
+            "the archive is damaged");
+    std::string name(buffer.data(), entry.size_filename);
     if (name.ends_with(kSuffix)) name.resize(name.size() - kSuffix.size());
     tensors.emplace_back(
         name, within(fmt::format("entry '{}'", name), [&] { return read_entry(archive.get(), entry, bytes); }));
@@ -50,6 +60,7 @@ NamedTensors read_tensors(const std::filesystem::path& path) {
   const MappedFile file(path);
   return within(path.string(), [&]() -> NamedTensors {
     const FileKind kind = sniff(file.bytes());
+    if (file.bytes().starts_with("PK\5\6")) return {};  // minizip does not open an empty archive
     if (kind == FileKind::kZip) return read_npz(path, file.bytes().size());
     if (kind != FileKind::kNpy) throw wrong_kind(kind, "a .npy or .npz file");
     return {{"", parse_npy(file.bytes(), file.share(file.bytes().data()))}};
@@ -57,27 +68,31 @@ NamedTensors read_tensors(const std::filesystem::path& path) {
 }
 
 void write_npz(const NamedTensors& tensors, const std::filesystem::path& path, OutputFiles& files) {
-  Archive archive(zip_open(files.stage(path).c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr), zip_discard);
+  const auto close = [](zipFile file) { return zipClose(file, nullptr); };
+  std::unique_ptr<void, decltype(close)> archive(zipOpen64(files.stage(path).c_str(), APPEND_STATUS_CREATEAFTER));
   const auto check = [&](bool holds) {
-    if (holds) return;
-    throw std::runtime_error(
-        fmt::format("cannot write {}: {}", path.string(), archive ? zip_strerror(archive.get()) : "no access"));
+    if (!holds) throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
   };
   check(archive != nullptr);
-  std::deque<std::string> headers;  // read when the archive is closed
   for (const auto& [name, tensor] : tensors) {
-    std::string& header = headers.emplace_back(npy_header(tensor.type()));
-    const std::array<zip_buffer_fragment_t, 2> pieces{
-        {{reinterpret_cast<uint8_t*>(header.data()), header.size()},
-         {reinterpret_cast<uint8_t*>(tensor.data()), tensor.bytes().size()}}};
-    zip_source_t* source = zip_source_buffer_fragment(archive.get(), pieces.data(), pieces.size(), 0);
-    const int64_t index = zip_file_add(archive.get(), (name + std::string(kSuffix)).c_str(), source, ZIP_FL_ENC_GUESS);
-    constexpr uint16_t kFirstDayOf1980 = 1 << 5 | 1;
-    check(index >= 0 && zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) == 0 &&
-          zip_file_set_dostime(archive.get(), index, 0, kFirstDayOf1980, 0) == 0);
+    constexpr uLong kNameIsUtf8 = 1 << 11;
+    const zip_fileinfo first_day{.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
+    const std::string entry = name + std::string(kSuffix);
+    require(entry.size() <= UINT16_MAX, "cannot write {}: a name of {} bytes is too long for it", path.string(),
+            name.size());
+    const std::string header = npy_header(tensor.type());
+    const bool is_large = header.size() + tensor.bytes().size() >= UINT32_MAX;
+    check(zipOpenNewFileInZip4_64(archive.get(), entry.c_str(), &first_day, nullptr, 0, nullptr, 0, nullptr, 0, 0, 0, 0,
+                                  0, 0, nullptr, 0, 0,
+                                  google::protobuf::internal::IsStructurallyValidUTF8(entry) ? kNameIsUtf8 : 0,
+                                  is_large ? 1 : 0) == ZIP_OK);
+    for (std::string_view rest : {std::string_view(header), tensor.bytes()}) {
+      for (; !rest.empty(); rest.remove_prefix(std::min(rest.size(), kMostAtOnce)))
+        check(zipWriteInFileInZip(archive.get(), rest.data(), std::min(rest.size(), kMostAtOnce)) == ZIP_OK);
+    }
+    check(zipCloseFileInZip(archive.get()) == ZIP_OK);
   }
-  check(zip_close(archive.get()) == 0);
-  (void)archive.release();  // closing has freed it
+  check(close(archive.release()) == ZIP_OK);
 }
 
 }  // namespace pirogue

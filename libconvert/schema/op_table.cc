@@ -2,10 +2,10 @@
 
 #include "libconvert/schema/table_syntax.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <unordered_map>
 
 namespace pirogue {
 
@@ -32,7 +32,7 @@ std::string_view without_dialect(std::string_view name) {
   return name.starts_with(kPaddleDialect) ? name.substr(kPaddleDialect.size()) : name;
 }
 
-using Index = std::unordered_map<std::string_view, const Signature*>;
+using Index = absl::flat_hash_map<std::string_view, const Signature*>;
 
 struct Table {
   std::vector<Signature> rows;
@@ -40,7 +40,10 @@ struct Table {
   Index by_legacy_name;
 
   Table() {
-    for (const std::string_view line : split(table_text::kOps, '\n')) {
+    const std::vector<std::string_view> lines = split(table_text::kOps, '\n');
+    rows.reserve(lines.size());
+    for (Index* index : {&by_name, &by_legacy_name}) index->reserve(lines.size());
+    for (const std::string_view line : lines) {
       if (!line.starts_with('#')) rows.push_back(parse_row(line));
     }
     for (const Signature& row : rows) {

@@ -10,6 +10,7 @@ std::string_view take(std::string_view& text, char separator) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
+  if (!text.empty()) parts.reserve(std::ranges::count(text, separator) + 1);
   while (!text.empty()) {
     if (const std::string_view part = take(text, separator); !part.empty()) parts.push_back(part);
   }
@@ -42,9 +43,9 @@ ir::Attribute parse_value(std::string_view text) {
 
 std::string camel_case(std::string_view name) {
   std::string result;
-  for (const std::string_view word : split(name, '_')) {
-    result += static_cast<char>(std::toupper(word[0]));
-    result += word.substr(1);
+  while (!name.empty()) {
+    const std::string_view word = take(name, '_');
+    if (!word.empty()) result.append(1, static_cast<char>(std::toupper(word[0]))).append(word.substr(1));
   }
   return result;
 }
@@ -74,7 +75,9 @@ Field parse_field(std::string_view text) {
 
 void parse_fields(std::string_view columns, Signature& signature) {
   for (std::vector<Field>* fields : {&signature.operands, &signature.attributes, &signature.results}) {
-    for (const std::string_view text : split(take(columns, '|'), ' ')) fields->push_back(parse_field(text));
+    const std::vector<std::string_view> texts = split(take(columns, '|'), ' ');
+    fields->reserve(texts.size());
+    for (const std::string_view text : texts) fields->push_back(parse_field(text));
   }
 }
 
