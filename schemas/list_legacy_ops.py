@@ -1,11 +1,11 @@
 """Writes legacy_ops.txt: how Paddle 2.6 declares the legacy ops that the op table names. Run it with that release."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from paddle.base import core
 from paddle.base.framework import get_all_op_protos
-from paddle.base.proto.framework_pb2 import AttrType
+from paddle.base.proto.framework_pb2 import AttrType, OpProto
 
 TYPES = {
     "BOOLEAN": "bool",
@@ -26,7 +26,7 @@ EXTRA_TYPES = {bool: "bool", int: "i32", float: "f32", str: "str"}
 BOOKKEEPING = {"op_role", "op_role_var", "op_namescope", "op_callstack", "op_device", "with_quant_attr"}
 
 
-def spelled(value: Any) -> str:
+def spelled(value: object) -> str:
     if isinstance(value, list):
         return "[" + ",".join(map(spelled, value)) + "]"
     if isinstance(value, bool):
@@ -37,11 +37,11 @@ def spelled(value: Any) -> str:
     return spelled(value.value()) if isinstance(value, core.Scalar) else str(value)
 
 
-def slots(declared: Any) -> str:
+def slots(declared: Iterable[OpProto.Var]) -> str:
     return " ".join(slot.name + "*" * slot.duplicable + "?" * slot.dispensable for slot in declared)
 
 
-def attributes(op: Any, named_in_table: set[str]) -> str:
+def attributes(op: OpProto, named_in_table: set[str]) -> str:
     defaults = core.get_op_attrs_default_value(op.type.encode())
     fields = {
         attribute.name: f"{attribute.name}:{TYPES[AttrType.Name(attribute.type)]}"

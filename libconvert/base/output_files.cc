@@ -1,6 +1,7 @@
 #include "libconvert/base/output_files.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,17 +23,33 @@ std::optional<std::pair<uint64_t, uint64_t>> identity(const fs::path& path) {
   return std::pair(status.st_dev, status.st_ino);
 }
 
+// Writes to one file take turns, so a second thread fills the second half of a large one through a mapping.
 void copy_contents(const fs::path& source, const fs::path& staged, const std::string& name) {
-  const auto size = static_cast<off_t>(fs::file_size(source));
+  const auto check = [&](bool holds) {
+    if (!holds) throw std::system_error(errno, std::generic_category(), "cannot write " + name);
+  };
   using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
   const File to(std::fopen(staged.c_str(), "r+e"), std::fclose);
   const File from(std::fopen(source.c_str(), "re"), std::fclose);
-  // Reserving the space is only faster, so it may fail.
-  if (to) fallocate(fileno(to.get()), 0, 0, size);
-  for (off_t done = 0; done < size;) {
-    if (!to || !from || sendfile(fileno(to.get()), fileno(from.get()), &done, size - done) <= 0)
-      throw std::system_error(errno, std::generic_category(), "cannot write " + name);
-  }
+  check(to && from);
+  constexpr off_t kHugePage = 2 << 20;
+  const auto size = static_cast<off_t>(fs::file_size(source));
+  const bool is_reserved = fallocate(fileno(to.get()), 0, 0, size) == 0;
+  const off_t half = is_reserved && size > 16 * kHugePage ? size / 2 / kHugePage * kHugePage : size;
+  std::future<void> second = std::async(half < size ? std::launch::async : std::launch::deferred, [&] {
+    if (half == size) return;
+    void* const start = mmap(nullptr, size - half, PROT_WRITE, MAP_SHARED, fileno(to.get()), half);
+    check(start != MAP_FAILED);
+    const std::shared_ptr<char> mapping(static_cast<char*>(start), [&](char* bytes) { munmap(bytes, size - half); });
+    madvise(start, size - half, MADV_HUGEPAGE);
+    for (off_t done = half; done < size;) {
+      const ssize_t read = pread(fileno(from.get()), mapping.get() + (done - half), size - done, done);
+      check(read > 0);
+      done += read;
+    }
+  });
+  for (off_t done = 0; done < half;) check(sendfile(fileno(to.get()), fileno(from.get()), &done, half - done) > 0);
+  second.get();
 }
 
 }  // namespace

@@ -238,6 +238,16 @@ TEST_F(Commands, DiffShowsTheFirstRealDifference) {
   succeeds("diff digits new --rtol 1e-6");
 }
 
+TEST_F(Commands, ALargeFileIsCopiedWhole) {
+  std::string bytes((34 << 20) + 5, 'a');
+  for (size_t place = 0; place < bytes.size(); place += 4093) bytes[place] = static_cast<char>(place >> 12);
+  write_file(scratch / "from", bytes);
+  OutputFiles files;
+  files.copy(scratch / "from", scratch / "to");
+  files.commit();
+  EXPECT_TRUE(read_file(scratch / "to") == bytes);
+}
+
 TEST_F(Commands, DiffComparesTensorFiles) {
   save("a.npz", {{"x", f32({2}, {1, 2})}, {"y", i64({}, {1})}});
   save("b.npz", {{"x", f32({2}, {1, 2.1})}, {"y", i64({}, {1})}});
