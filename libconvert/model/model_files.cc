@@ -43,7 +43,7 @@ fs::path find_program(const fs::path& path) {
 }
 
 std::optional<fs::path> find_weights(const fs::path& program, const ParameterTypes& parameters) {
-  const fs::path folder = program.has_parent_path() ? program.parent_path() : ".";
+  fs::path folder = program.has_parent_path() ? program.parent_path() : ".";
   for (const fs::path& file : {fs::path(program).replace_extension(".pdiparams"), folder / "__params__"}) {
     if (fs::exists(file)) return file;
   }

@@ -78,7 +78,8 @@ Values wrapped_index(Rewriter& op) {
   const ir::Op* choice = op.definitions().op_of(index, "pd_op.where");
   const ir::Op* test = choice != nullptr ? op.definitions().op_of(choice->operands[0], "pd_op.less_than") : nullptr;
   const bool is_wrapped = test != nullptr && test->operands[0] == choice->operands[2];
-  if (is_wrapped || !(is_negative || (!items && name.ends_with("along_axis")))) return {};
+  const bool may_misread = !items && name.ends_with("along_axis");
+  if (is_wrapped || (!is_negative && !may_misread)) return {};
 
   const std::optional<Ints> axis = name == "pd_op.gather_nd" ? Ints{0}
                                    : name == "pd_op.gather"  ? constant_ints(op, "axis")

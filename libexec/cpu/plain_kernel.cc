@@ -13,7 +13,7 @@ using Arrays = std::vector<std::vector<Wide>>;
 
 // Wraps compute(operands, result), which works on wide arrays, in conversions from and to the op's dtypes.
 template <typename Wide, typename WideResult = Wide, typename Compute>
-Kernel widened(Value op, Compute compute) {
+Kernel widened(Value op, const Compute& compute) {
   std::vector<std::pair<DType, int64_t>> inputs;
   for (const Value input : op->inputs) inputs.emplace_back(input.dtype(), input.count().value());
   return {.launch =

@@ -23,8 +23,8 @@ std::vector<LodTensor> session_inputs(const TestProgram& program) {
 
 // Feeds the offsets that follow entry `place` of `given` as those of that input.
 void feed_offsets(TestProgram& program, const std::string& input, const NamedTensors& given, size_t place) {
-  for (size_t level = 0; ++place < given.size() && is_offsets(given[place].first); ++level)
-    program.feeds.emplace_back(fmt::format("{}.lod{}", input, level), given[place].second);
+  for (size_t next = place + 1; next < given.size() && is_offsets(given[next].first); ++next)
+    program.feeds.emplace_back(fmt::format("{}.lod{}", input, next - place - 1), given[next].second);
 }
 
 ir::Value* constant_operand(TestProgram& program, const Field& field, const ir::Attribute& value) {

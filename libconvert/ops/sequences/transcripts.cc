@@ -18,7 +18,8 @@ struct Collapse {
 
   void append(std::span<const int64_t> tokens, std::vector<int64_t>& text) const {
     for (size_t i = 0; i < tokens.size(); ++i) {
-      if (tokens[i] != blank && !(merges && i > 0 && tokens[i] == tokens[i - 1])) text.push_back(tokens[i]);
+      const bool is_repeat = merges && i > 0 && tokens[i] == tokens[i - 1];
+      if (tokens[i] != blank && !is_repeat) text.push_back(tokens[i]);
     }
   }
 };
