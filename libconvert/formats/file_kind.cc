@@ -23,7 +23,7 @@ FileKind sniff(std::string_view bytes) {
   if (first == std::string_view::npos) return FileKind::kEmpty;
   size_t heading = first;
   while (heading < bytes.size() && bytes.substr(heading).starts_with("//"))
-    heading = bytes.find_first_not_of(" \t\r\n", bytes.find('\n', heading));
+    heading = bytes.find_first_not_of(" \t\r\n", bytes.find_first_of("\r\n", heading));
   if (heading < bytes.size() && bytes.substr(heading).starts_with(kTextHeading)) return FileKind::kTextProgram;
   return bytes[first] == '{' ? FileKind::kJson : bytes[first] == '<' ? FileKind::kWebPage : FileKind::kUnknown;
 }

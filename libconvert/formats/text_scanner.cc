@@ -27,11 +27,11 @@ void TextScanner::advance(size_t count) {
   starts_line_ = false;
   while (!rest_.empty()) {
     if (rest_.starts_with("//")) {
-      rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
+      rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
       continue;
     }
     if (std::isspace(static_cast<unsigned char>(rest_[0])) == 0) return;
-    starts_line_ |= rest_[0] == '\n';
+    starts_line_ |= rest_[0] == '\n' || rest_[0] == '\r';
     line_ += rest_[0] == '\n' ? 1 : 0;
     rest_.remove_prefix(1);
   }

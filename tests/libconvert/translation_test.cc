@@ -41,6 +41,8 @@ TEST(TextForm, ReadsBackAsItWasWritten) {
   std::string from_windows = "\xef\xbb\xbf// saved by an editor\r\n";
   for (const char c : text) from_windows += c == '\n' ? "  // note\r\n" : std::string(1, c);
   EXPECT_EQ(write_pir_text(*read_model("test.pir", from_windows).program), text);
+  std::erase(from_windows, '\n');
+  EXPECT_EQ(write_pir_text(*read_model("test.pir", from_windows).program), text);
 }
 
 TEST(TextForm, ErrorsGiveLineAndColumn) {
